@@ -1,0 +1,1 @@
+"""Reading documents and codebooks, and the one text pipeline."""

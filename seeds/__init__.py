@@ -1,0 +1,1 @@
+"""Codebooks of the example and of the public datasets."""
