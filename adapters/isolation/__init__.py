@@ -1,0 +1,1 @@
+"""Isolated environments, and the worker processes that fit models in them."""
