@@ -63,14 +63,11 @@ class Normaliser:
         if self.form == "none":
             return str
         if self.form == "stem":
-            import Stemmer
-
-            try:
-                return Stemmer.Stemmer(_STEMMER_CODES.get(self.language, self.language)).stemWord
-            except KeyError:
+            if not (stemmer := stemmer_for(self.language)):
                 raise InputError(
                     f"There is no stemmer for language {self.language!r}. Use --normalise lemma or none."
-                ) from None
+                )
+            return stemmer.stemWord
         if self.language not in lemma_languages():
             raise InputError(
                 f"There are no lemmas for language {self.language!r}. Use --normalise stem or none, "
@@ -101,6 +98,16 @@ class Normaliser:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Normaliser, (self.language, self.form)
+
+
+def stemmer_for(language: str) -> Any:
+    """The language's Snowball stemmer, or None."""
+    import Stemmer
+
+    try:
+        return Stemmer.Stemmer(_STEMMER_CODES.get(language, language))
+    except KeyError:
+        return None
 
 
 def lemma_languages() -> frozenset[str]:

@@ -1,0 +1,1 @@
+"""Where the titles for Google Titles Match come from. See `fetcher.Fetcher`."""
