@@ -67,11 +67,12 @@ SEED_WEIGHT = Setting(1.0, "prior of a seed word in its topic, as a multiple of 
 
 
 def alpha_vector(settings: Mapping[str, Any], names: Sequence[str], n_topics: int) -> np.ndarray:
-    """One alpha for each topic. Topics after those with `names` get the mean."""
+    """One alpha for each topic. A topic that a table of alphas does not name gets their mean."""
     given = settings["alpha"]
     if isinstance(given, Mapping):
-        alpha = np.full(n_topics, np.mean(list(given.values())))
-        alpha[: len(names)] = [given.get(name, alpha[-1]) for name in names]
+        mean = np.mean(list(given.values()))
+        named = [*names, *(f"free {k + 1}" for k in range(n_topics - len(names)))]
+        alpha = np.array([given.get(name, mean) for name in named])
     else:
         alpha = np.full(n_topics, 0.1 if given == "learn" else float(given))
     return alpha if settings["alpha_sum"] is None else alpha * (settings["alpha_sum"] / alpha.sum())

@@ -12,6 +12,7 @@ LIMITS = {
     "documents × topics": 500_000_000,
     "distinct words × topics": 100_000_000,
     "settings in one grid": 1_000,
+    "groups": 10_000,
 }
 
 

@@ -42,6 +42,8 @@ class Source:
     encoding: str | None = None
     sheet: str | None = None
     language: str | None = None
+    name: str = "the DataFrame"
+    """What messages call a source that is no file."""
 
     @property
     def path(self) -> Path | None:
@@ -49,7 +51,7 @@ class Source:
 
     @property
     def place(self) -> str:
-        return str(self.path or "the DataFrame")
+        return str(self.path or self.name)
 
     @property
     def typed_by_hand(self) -> bool:

@@ -28,7 +28,7 @@ class Pairing:
     @classmethod
     def of(cls, labels: Any, clusters: Any, groups: np.ndarray | None = None) -> Self:
         """Each side is a list of sets or a 0/1 array. Documents without a label are dropped."""
-        (label_sets, label_of), (cluster_sets, cluster_of) = _distinct(labels), _distinct(clusters)
+        (label_sets, label_of), (cluster_sets, cluster_of) = distinct_sets(labels), distinct_sets(clusters)
         if len(label_of) != len(cluster_of):
             raise InputError(
                 f"There are labels for {len(label_of)} documents but clusters for {len(cluster_of)}."
@@ -63,7 +63,7 @@ def replicates(bins: np.ndarray, n_bins: int, groups: np.ndarray, n_groups: int)
     )
 
 
-def _distinct(side: Any) -> tuple[Any, np.ndarray]:
+def distinct_sets(side: Any) -> tuple[Any, np.ndarray]:
     """The distinct sets as the rows of a sparse matrix, and which of them each document has."""
     side = side.toarray() if issparse(side) else side
     if getattr(side, "ndim", 1) == 2 or _is_nested_array(side):

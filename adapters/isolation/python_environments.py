@@ -5,6 +5,7 @@ import shutil
 import sys
 import sysconfig
 import tarfile
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,24 @@ def uv(*arguments: str | Path) -> str:
     from uv import find_uv_bin
 
     return run([find_uv_bin(), *arguments])
+
+
+def latest_version(package: str) -> str:
+    """The newest release on the user's package index."""
+    with tempfile.TemporaryDirectory() as folder:
+        (wanted := Path(folder, "wanted.txt")).write_text(package)
+        pinned = uv(
+            "pip",
+            "compile",
+            "--no-deps",
+            "--no-header",
+            "--no-annotate",
+            "--refresh",
+            "--python",
+            sys.executable,
+            wanted,
+        )
+    return pinned.partition("==")[2].split()[0]
 
 
 @dataclass
@@ -42,7 +61,16 @@ class PythonEnvironment(Environment):
         )
 
     def build(self) -> None:
-        self.create(*self.requirements)
+        wanted = list(self.requirements)
+        if (
+            wanted and Path(wanted[0]).is_absolute() and Path(wanted[0]).is_dir()
+        ):  # a build writes into its source
+            wanted[0] = str(
+                shutil.copytree(
+                    wanted[0], self.folder / "source", ignore=shutil.ignore_patterns("build", ".venv")
+                )
+            )
+        self.create(*wanted)
 
     def create(self, *requirements: str) -> None:
         uv("venv", "--no-project", "--python", sys.executable, self.folder / "venv")

@@ -1,0 +1,1 @@
+"""From fits to scores, intervals, verdicts and advice."""

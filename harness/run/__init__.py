@@ -1,0 +1,1 @@
+"""Running a study: fits, the store, tuning and the output folder."""

@@ -1,0 +1,1 @@
+"""Studies: what to compare, on which data, and how."""

@@ -1,0 +1,5 @@
+"""`python -m topicbench`."""
+
+from topicbench.cli import main
+
+main()
