@@ -49,9 +49,7 @@ class Tags:
         return self.scores if self.unclipped is None else self.unclipped
 
     def __getitem__(self, rows: Any) -> "Tags":
-        return Tags(
-            self.scores[rows], self.assigned[rows], None if self.unclipped is None else self.unclipped[rows]
-        )
+        return Tags(self.scores[rows], self.assigned[rows], None if self.unclipped is None else self.unclipped[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +125,4 @@ class Adapter:
         """The defaults with `given` on top, checked."""
         for key in given.keys() - self.settings.keys():
             raise unknown(f"setting of {name}:", key, self.settings)
-        return {
-            key: rule.checked(f"{name}.{key}", given.get(key, rule.default))
-            for key, rule in self.settings.items()
-        }
+        return {key: rule.checked(f"{name}.{key}", given.get(key, rule.default)) for key, rule in self.settings.items()}

@@ -13,9 +13,7 @@ class CorEx(Adapter):
     about = "Anchored CorEx, by corextopic"
     settings = {
         "strength": Setting(10.0, "weight of a seed word (ν)", 1),
-        "restarts": Setting(
-            1, "fits, of which the one with most total correlation is kept", 1, 1000, whole=True
-        ),
+        "restarts": Setting(1, "fits, of which the one with most total correlation is kept", 1, 1000, whole=True),
         "max_iter": Setting(200, "most updates in one fit", 1, whole=True),
     }
     grid = {"strength": (2.0, 5.0, 10.0, 20.0)}
@@ -38,9 +36,7 @@ class CorEx(Adapter):
         with np.errstate():  # the constructor seeds numpy's global generator and silences its warnings
             try:
                 for restart in range(restarts):
-                    model = Corex(
-                        n_hidden=job.n_topics, max_iter=job.settings["max_iter"], seed=job.seed + restart
-                    )
+                    model = Corex(n_hidden=job.n_topics, max_iter=job.settings["max_iter"], seed=job.seed + restart)
                     model.fit(matrix, anchors=anchors or None, anchor_strength=job.settings["strength"])
                     best = model if best is None or model.tc > best.tc else best
                     job.progress((restart + 1) / restarts)

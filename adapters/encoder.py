@@ -30,9 +30,7 @@ class Encoder:
         model, vocabulary = _files(name)
         self.identity = digest(file_hash(model), file_hash(vocabulary))
         pooling = vocabulary.parent / "1_Pooling" / "config.json"
-        self._first_token = pooling.exists() and json.loads(pooling.read_bytes()).get(
-            "pooling_mode_cls_token"
-        )
+        self._first_token = pooling.exists() and json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
         tokenizer = Tokenizer.from_file(vocabulary)
         tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_LONGEST)
         self._tokenizer = tokenizer.compile()
@@ -49,9 +47,7 @@ class Encoder:
         vectors = np.empty((len(keys), self._compute(["word"]).shape[1]), np.float16)
         missing = np.ones(len(keys), bool)
         self._folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(
-            self._folder / "lock"
-        ):  # repeats of one fit wait for the first, instead of redoing its work
+        with FileLock(self._folder / "lock"):  # repeats of one fit wait for the first, instead of redoing its work
             for path in self._folder.glob("[!.]*.npz"):
                 with np.load(path) as shard:
                     at = np.searchsorted(keys, stored := shard["keys"]).clip(max=len(keys) - 1)
@@ -79,9 +75,9 @@ class Encoder:
                     "attention_mask": np.ones_like(batch),
                     "token_type_ids": np.zeros_like(batch),
                 }
-                states = self._session.run(
-                    None, {need.name: given[need.name] for need in self._session.get_inputs()}
-                )[0]
+                states = self._session.run(None, {need.name: given[need.name] for need in self._session.get_inputs()})[
+                    0
+                ]
                 pooled.append(states[:, 0] if self._first_token else states.mean(axis=1))
         vectors = np.concatenate(pooled)[np.argsort(order)]
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

@@ -38,9 +38,7 @@ class Fit:
     def tag(self, corpus: Corpus) -> Tags:
         """Score documents that were cleaned to this fit's vocabulary, without refitting."""
         usable = corpus.take(corpus.usable)
-        return _placed(
-            _tag(adapter_for(self.model), self.state, usable, len(self.topics)), corpus, self.columns
-        )
+        return _placed(_tag(adapter_for(self.model), self.state, usable, len(self.topics)), corpus, self.columns)
 
     def parts(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """The fit as JSON values and arrays."""
@@ -50,11 +48,10 @@ class Fit:
 
     @classmethod
     def from_parts(cls, facts: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
-        state = {
-            name.removeprefix("state."): array for name, array in arrays.items() if name.startswith("state.")
-        }
+        state = {name.removeprefix("state."): array for name, array in arrays.items() if name.startswith("state.")}
         tags = Tags(arrays["scores"], arrays["assigned"], arrays.get("unclipped"))
-        return cls(**facts | {"vocabulary": tuple(facts["vocabulary"])}, state=state, tags=tags)
+        facts = facts | {"vocabulary": tuple(facts["vocabulary"])}
+        return cls(**facts, state=state, tags=tags)
 
 
 def fit_model(
@@ -108,8 +105,7 @@ def _tag(adapter: Adapter, state: State, corpus: Corpus, n_topics: int) -> Tags:
     if not size:
         return Tags(np.zeros((0, n_topics), np.float32), np.zeros((0, n_topics), bool))
     parts = [
-        adapter.tag(state, corpus.take(np.arange(start, min(start + step, size))))
-        for start in range(0, size, step)
+        adapter.tag(state, corpus.take(np.arange(start, min(start + step, size)))) for start in range(0, size, step)
     ]
     unclipped = None if parts[0].unclipped is None else np.concatenate([part.order for part in parts])
     return Tags(
@@ -126,16 +122,14 @@ def _placed(tags: Tags, corpus: Corpus, columns: list[int]) -> Tags:
 def spread_tags(tags: Tags, n_rows: int, rows: Any, columns: list[int]) -> Tags:
     """These columns of `tags`, at these rows of a longer table. All else, and column -1, is unassigned."""
 
-    def spread(values: np.ndarray, kind: type, nothing: float) -> np.ndarray:
+    def spread(values: np.ndarray, kind: type, nothing: Any) -> np.ndarray:
         out: np.ndarray = np.full((n_rows, len(columns)), nothing, kind)
         if len(values):
             out[rows] = np.take(values, columns, axis=1)
         out[:, np.array(columns) < 0] = nothing
         return out
 
-    unclipped = (
-        None if tags.unclipped is None else spread(tags.unclipped, np.float32, np.finfo(np.float32).min)
-    )
+    unclipped = None if tags.unclipped is None else spread(tags.unclipped, np.float32, np.finfo(np.float32).min)
     return Tags(spread(tags.scores, np.float32, 0), spread(tags.assigned, bool, False), unclipped)
 
 
@@ -166,8 +160,6 @@ def _matched(word_weights: np.ndarray, seeds: SeedSets) -> list[int]:
     from scipy.optimize import linear_sum_assignment
 
     shares = word_weights / word_weights.sum(axis=0).clip(1e-300)
-    mass = np.array([shares[list(words)].sum(axis=0) for words in seeds.words]).reshape(
-        len(seeds), shares.shape[1]
-    )
+    mass = np.array([shares[list(words)].sum(axis=0) for words in seeds.words]).reshape(len(seeds), shares.shape[1])
     matched = linear_sum_assignment(mass, maximize=True)[1].tolist()
     return matched + [k for k in range(shares.shape[1]) if k not in matched]

@@ -34,10 +34,8 @@ class LDA(Mixture):
             random_state=job.seed,
         )
         gamma = model.inference(documents)[0]
-        trace = [(job.settings["passes"], model.bound(documents, gamma))]
-        return self.output(
-            model.get_topics().T, gamma / gamma.sum(axis=1, keepdims=True), trace, alpha=model.alpha
-        )
+        trace = [(job.settings["passes"], model.bound(documents))]
+        return self.output(model.get_topics().T, gamma / gamma.sum(axis=1, keepdims=True), trace, alpha=model.alpha)
 
 
 class SeededLDA(LDA):

@@ -34,9 +34,7 @@ class Mixture(Adapter):
         """Equation 10 with expected counts, for a state with the prior `alpha`."""
         from topicbench.models.inference import fold_in
 
-        counts = (
-            fold_in(corpus.tokens.ids, corpus.tokens.offsets, state["phi"], state["alpha"]) + state["alpha"]
-        )
+        counts = fold_in(corpus.tokens.ids, corpus.tokens.offsets, state["phi"], state["alpha"]) + state["alpha"]
         return counts / counts.sum(axis=1, keepdims=True)
 
     def tag(self, state: State, corpus: Corpus) -> Tags:

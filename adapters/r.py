@@ -11,7 +11,7 @@ from topicbench.adapters.settings import Setting, priors, sweeps
 _TOPICMODELS = """
 function(rows, columns, counts, n_words, k, alpha, beta, iterations, keep, seed) {
   matrix <- slam::simple_triplet_matrix(rows, columns, counts, max(rows), n_words,
-                                        list(seq_len(max(rows)), seq_len(n_words)))
+                                        list(paste(seq_len(max(rows))), paste(seq_len(n_words))))
   control <- list(alpha = alpha, delta = beta, iter = iterations, keep = keep, seed = seed)
   model <- topicmodels::LDA(matrix, k, method = "Gibbs", control = control)
   list(exp(model@beta), t(model@gamma), model@logLiks, model@loglikelihood)
@@ -35,9 +35,7 @@ def _call(function: str, *arguments: Any) -> list[np.ndarray]:
     """Call R code on integer arrays and numbers. Its list comes back as flat arrays, column by column."""
     from rpy2 import robjects
 
-    given = [
-        robjects.IntVector(value.tolist()) if isinstance(value, np.ndarray) else value for value in arguments
-    ]
+    given = [robjects.IntVector(value.tolist()) if isinstance(value, np.ndarray) else value for value in arguments]
     return [
         np.array(part.memoryview(), float).ravel("F") if len(part) else np.zeros(0)
         for part in robjects.r(function)(*given)
@@ -119,6 +117,4 @@ class BTM(BitermMixture):
             at = np.flatnonzero(owners[gap:] == owners[:-gap])
             likelihood += np.log((phi[tokens.ids[at]] * phi[tokens.ids[at + gap]]) @ theta).sum()
         # The package's `predict` always pairs within 15 words, so new documents are scored that way too.
-        return self.output(
-            phi, shares.reshape(-1, k), [(iterations, likelihood)], theta=theta, window=np.array(15)
-        )
+        return self.output(phi, shares.reshape(-1, k), [(iterations, likelihood)], theta=theta, window=np.array(15))

@@ -26,7 +26,7 @@ def _output(chain: Any, job: Job, **more: np.ndarray) -> Output:
     return Output(phi, sampled.estimates | more | {"phi": phi.astype(np.float32)}, trace=sampled.trace)
 
 
-def _arguments(job: Job, more_topics: int = 0) -> tuple[Any, ...]:
+def _arguments(job: Job, more_topics: int = 0) -> tuple[int, np.ndarray, float, int]:
     return job.n_words, job.alpha(more_topics), job.settings["beta"], job.seed
 
 
@@ -62,7 +62,8 @@ class BTM(BitermMixture):
         from topicbench.models.btm import BTM
 
         window = job.settings["window"] or 0
-        chain = BTM(*biterms(job.corpus.tokens.ids, job.corpus.tokens.offsets, window), *_arguments(job))
+        first, second = biterms(job.corpus.tokens.ids, job.corpus.tokens.offsets, window)
+        chain = BTM(first, second, *_arguments(job))
         return _output(chain, job, window=np.array(window))
 
 
@@ -78,7 +79,7 @@ class DFLDA(LDA):
         "cannot_links": Setting("", "further groups of words that do not, written alike"),
     }
     grid = {"alpha": PRIOR_GRID["alpha"], "eta": (100.0, 2000.0, 7000.0)}
-    citations = ("andrzejewski2009",)
+    citations = ("blei2003", "andrzejewski2009")
     objective = "log p(w, z, q)"
     seeded = True
     overlapping_seeds = False
@@ -107,9 +108,7 @@ def _links(job: Job, setting: str) -> list[list[int]]:
     numbers = {word.replace(" ", "_"): number for number, word in enumerate(job.corpus.vocabulary)}
     groups = [group.split() for group in job.settings[setting].lower().split(";") if group.strip()]
     if missing := [word for group in groups for word in group if word not in numbers]:
-        raise ValueError(
-            f"{setting}: {missing} are not in the cleaned vocabulary. Write them as topics.csv does."
-        )
+        raise ValueError(f"{setting}: {missing} are not in the cleaned vocabulary. Write them as topics.csv does.")
     return [[numbers[word] for word in dict.fromkeys(group)] for group in groups]
 
 
@@ -127,7 +126,7 @@ class SeededLDA(LDA):
         ),
     }
     grid = {"pi": (0.15, 0.5, 0.85), "beta": PRIOR_GRID["beta"]}
-    citations = ("jagarlamudi2012",)
+    citations = ("blei2003", "jagarlamudi2012")
     objective = "log p(w, z, x | g, ψ, π)"
     seeded = ordered = True
     cost = 2.0

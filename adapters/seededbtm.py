@@ -84,16 +84,14 @@ def _relatives(job: Job, member: np.ndarray) -> np.ndarray:
 
     vocabulary = job.corpus.vocabulary
     stemmer = stemmer_for(job.corpus.language)
-    stems = np.unique(
-        np.array(stemmer.stemWords(vocabulary) if stemmer else vocabulary, object), return_inverse=True
-    )[1]
+    stems = np.unique(np.array(stemmer.stemWords(vocabulary) if stemmer else vocabulary, object), return_inverse=True)[
+        1
+    ]
     order = sorted(range(len(vocabulary)), key=vocabulary.__getitem__)
     related = np.zeros_like(member)
     for word, k in zip(*np.nonzero(member), strict=True):
         related[stems == stems[word], k] = True
         if len(root := vocabulary[word]) >= _SHORTEST_ROOT:
-            start, end = (
-                bisect_left(order, edge, key=vocabulary.__getitem__) for edge in (root, root + "\U0010ffff")
-            )
+            start, end = (bisect_left(order, edge, key=vocabulary.__getitem__) for edge in (root, root + "\U0010ffff"))
             related[order[start:end], k] = True
     return related & ~member.any(axis=1, keepdims=True)

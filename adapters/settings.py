@@ -46,9 +46,7 @@ class Setting:
 
 
 def sweeps(default: int | None) -> Setting:
-    return Setting(
-        default, "Gibbs sweeps" + ("" if default else "; unset stops when converged"), 1, 1e7, whole=True
-    )
+    return Setting(default, "Gibbs sweeps" + ("" if default else "; unset stops when converged"), 1, 1e7, whole=True)
 
 
 def priors(alpha: float = 0.1, beta: float = 0.01, *, asymmetric: bool = False) -> dict[str, Setting]:

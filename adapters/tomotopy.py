@@ -32,9 +32,7 @@ class LDA(Mixture):
             model.add_doc([names[word] for word in document])
         prior = seeded_prior(job) if self.seeded else np.full((job.n_words, job.n_topics), beta)
         for word in np.flatnonzero((prior > beta).any(axis=1)):
-            model.set_word_prior(
-                names[word], prior[word].tolist()
-            )  # any other length would abort the process
+            model.set_word_prior(names[word], prior[word].tolist())  # any other length would abort the process
         trace, done, iterations = [], 0, job.settings["iterations"]
         for upto in np.unique(np.linspace(1, iterations, _TRACE_POINTS + 1).round()[1:]).astype(int).tolist():
             model.train(upto - done, workers=1)
@@ -42,9 +40,7 @@ class LDA(Mixture):
             trace.append((done, model.ll_per_word * model.num_words))
             job.progress(done / iterations)
         # It has its own word order, and reports counts plus beta even where a word has its own prior.
-        counts = (
-            np.array([model.get_topic_word_dist(k, normalize=False) for k in range(job.n_topics)]).T - beta
-        )
+        counts = np.array([model.get_topic_word_dist(k, normalize=False) for k in range(job.n_topics)]).T - beta
         prior[[int(name) for name in model.used_vocabs]] += counts.clip(0)
         shares = np.array([document.get_topic_dist() for document in model.docs])
         return self.output(prior / prior.sum(axis=0), shares, trace, alpha=np.array(model.alpha))

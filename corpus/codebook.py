@@ -60,9 +60,7 @@ def _from_mapping(mapping: Mapping[Any, Any], place: str) -> list[tuple[str, lis
             found.append((str(topic), _entries(words, phrases=phrases)))
         elif isinstance(words, list | tuple | set | frozenset):
             ordered = words if isinstance(words, list | tuple) else sorted(words)
-            found.append(
-                (str(topic), [entry for word in ordered for entry in _entries(as_text(word), phrases=True)])
-            )
+            found.append((str(topic), [entry for word in ordered for entry in _entries(as_text(word), phrases=True)]))
         else:
             raise InputError(f"{place}: give the topic {topic!r} a list of words.")
     return found
@@ -80,22 +78,16 @@ def _from_table(source: Source) -> list[tuple[str, list[str]]]:
     ]
     enforce("seed words", len(rows), source.place, "Is this the codebook?")
     if source.path and source.path.suffix.lower() == ".txt" and names == ["text"]:
-        raise InputError(
-            f"{source.place}: save the codebook as .csv or .xlsx, with the columns topic and words."
-        )
+        raise InputError(f"{source.place}: save the codebook as .csv or .xlsx, with the columns topic and words.")
     keys = [key(name) for name in names]
     if _is_header(keys):
         return _by_row(keys, rows, source.place)
-    columns = [
-        column for column in zip_longest(names, *(cells for _, cells in rows), fillvalue="") if any(column)
-    ]
+    columns = [column for column in zip_longest(names, *(cells for _, cells in rows), fillvalue="") if any(column)]
     cells = [cell for column in columns for cell in column[1:] if cell.strip()]
     last = [cell for cell in columns[-1][1:] if cell.strip()] if columns else []
     lists = sum(len(re.split(r"[\s,;|]+", cell.strip())) > 1 for cell in last)
     repeating = len(columns) == 2 and 2 * len(set(columns[0][1:]) - {""}) <= sum(map(bool, columns[0][1:]))
-    misnamed = any(
-        _TOPIC.fullmatch(name) or _WORDS.fullmatch(name) for name in keys[:1] + keys[1:2] * (len(keys) == 2)
-    )
+    misnamed = any(_TOPIC.fullmatch(name) or _WORDS.fullmatch(name) for name in keys[:1] + keys[1:2] * (len(keys) == 2))
     sentences = any(len(cell.split()) > 8 and not _LIST_MARKS.search(cell) for cell in cells)
     if not cells or misnamed or repeating or sentences or (len(columns) <= 2 and lists * 2 > len(last)):
         raise InputError(
@@ -103,19 +95,14 @@ def _from_table(source: Source) -> list[tuple[str, list[str]]]:
             "or give each topic a column with its name on top and one word or phrase in each cell."
         )
     notice(f"{source.place}: read as one column per topic: {listed(column[0] for column in columns)}.")
-    return [
-        (column[0], [entry for cell in column[1:] for entry in _entries(cell, phrases=True)])
-        for column in columns
-    ]
+    return [(column[0], [entry for cell in column[1:] for entry in _entries(cell, phrases=True)]) for column in columns]
 
 
-def _by_row(keys: list[str], rows: list[Row], place: str) -> list[tuple[str, list[str]]]:
+def _by_row(keys: list[str], rows: Sequence[Row], place: str) -> list[tuple[str, list[str]]]:
     named = [i for i, name in enumerate(keys) if _TOPIC.fullmatch(name)]
     topic_at = next((i for i in named if keys[i].startswith("topic")), named[0])
     if len(named) > 1 and not keys[topic_at].startswith("topic"):
-        raise InputError(
-            f"{place}: {listed(keys[i] for i in named)} could each name the topics. Call one 'topic'."
-        )
+        raise InputError(f"{place}: {listed(keys[i] for i in named)} could each name the topics. Call one 'topic'.")
     first = next(i for i, name in enumerate(keys) if _WORDS.fullmatch(name))
     found: dict[str, list[str]] = {}
     spelling: dict[str, str] = {}
@@ -129,9 +116,7 @@ def _by_row(keys: list[str], rows: list[Row], place: str) -> list[tuple[str, lis
         own = cells[topic_at].strip() if topic_at < len(cells) else ""
         if not (own or words):
             continue
-        topic = (
-            spelling.setdefault(key(own), own) if own else topic
-        )  # a merged cell names the rows below it too
+        topic = spelling.setdefault(key(own), own) if own else topic  # a merged cell names the rows below it too
         if not topic:
             raise InputError(f"{place}, row {number}: these words have no topic. Fill it in.")
         found.setdefault(topic, []).extend(words)
@@ -172,7 +157,5 @@ def codebook_csv(codebook: Mapping[str, Sequence[str]]) -> bytes:
     if rows and not any("," in words for _, words in rows) and any(" " in words for _, words in rows):
         rows[0][1] += ","  # without any comma, a phrase would be read as words
     out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows(
-        [["topic", "words"], *([*map(guarded, row)] for row in rows)]
-    )
+    csv.writer(out, lineterminator="\n").writerows([["topic", "words"], *([*map(guarded, row)] for row in rows)])
     return out.getvalue().encode()

@@ -44,7 +44,8 @@ def open_documents(source: Source, text_column: str | None) -> tuple[Table, int]
     if column is None:
         column = _guess_text(table)
         notice(
-            f"{table.place}: the text was read from the column {table.names[column]!r}. For another, give --text-column."
+            f"{table.place}: the text was read from the column {table.names[column]!r}. For another, give "
+            "--text-column."
         )
     return table, column
 
@@ -80,18 +81,14 @@ def read_documents(
     columns = columns or Columns()
     table, text_at = open_documents(source, columns.text)
     id_at = table.id_column(columns.id)
-    reader = (
-        None if label_file is not None else LabelReader.find(table, topics, columns.labels, {text_at, id_at})
-    )
+    reader = None if label_file is not None else LabelReader.find(table, topics, columns.labels, {text_at, id_at})
     texts: list[str] = []
     cells_of_labels: list[str] = []
     lines: dict[str, int] = {}
     for number, cells in table.rows:
         texts.append(checked_text(cells[text_at], table.place, number))
         if len(texts) > LIMITS["documents"]:
-            enforce(
-                "documents", len(texts), table.place, "Compare on a sample, then tag the rest with `apply`."
-            )
+            enforce("documents", len(texts), table.place, "Compare on a sample, then tag the rest with `apply`.")
         if id_at is not None:
             note_id(lines, cells[id_at], number, table.place)
         if reader:
@@ -99,12 +96,8 @@ def read_documents(
     ids = list(lines) if id_at is not None else [str(row) for row in range(1, len(texts) + 1)]
     if label_file is not None:
         if id_at is None:
-            raise InputError(
-                f"{table.place} has no id column to join the labels by. Name one with --id-column."
-            )
-        return Documents(
-            ids, texts, read_labels(replace(source, origin=label_file, sheet=None), ids, topics, columns)
-        )
+            raise InputError(f"{table.place} has no id column to join the labels by. Name one with --id-column.")
+        return Documents(ids, texts, read_labels(replace(source, origin=label_file, sheet=None), ids, topics, columns))
     return Documents(ids, texts, reader.labels(cells_of_labels) if reader else None)
 
 
@@ -123,9 +116,7 @@ def note_id(lines: dict[str, int], cell: object, number: int, place: str) -> Non
 
 def read_labels(source: Source, ids: Sequence[str], topics: Sequence[str], columns: Columns) -> Labels | None:
     """Labels from a file of their own, joined by id. An id may have one row for each of its labels."""
-    table = open_table(
-        source, lambda keys: any(name in ID_NAMES or name == key(columns.id or "id") for name in keys)
-    )
+    table = open_table(source, lambda keys: any(name in ID_NAMES or name == key(columns.id or "id") for name in keys))
     id_at = table.id_column(columns.id if columns.id and table.like([key(columns.id)]) else None)
     reader = LabelReader.find(table, topics, columns.labels, {id_at})
     if id_at is None or reader is None:
@@ -137,8 +128,6 @@ def read_labels(source: Source, ids: Sequence[str], topics: Sequence[str], colum
     for number, cells in table.rows:
         name = as_text(cells[id_at]).strip()
         if name not in joined:
-            raise InputError(
-                f"{table.place}, row {number}: no document has the id {name!r}. Mend or remove the row."
-            )
+            raise InputError(f"{table.place}, row {number}: no document has the id {name!r}. Mend or remove the row.")
         joined[name] += "|" + reader.cell(number, cells)
     return reader.labels(list(joined.values()))

@@ -37,9 +37,7 @@ def download(url: str, target: Path, checksum: str, algorithm: str = "sha256") -
         try:
             _append_rest(url, part)
         except requests.RequestException as error:
-            raise InputError(
-                f"Downloading {url} failed: {error}. Run the command again to resume."
-            ) from error
+            raise InputError(f"Downloading {url} failed: {error}. Run the command again to resume.") from error
         if file_hash(part, algorithm) != checksum:
             part.unlink()
             raise InputError(f"{url} does not match its {algorithm} checksum, and was discarded. Try again.")

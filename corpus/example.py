@@ -73,9 +73,7 @@ _THEMES: dict[str, tuple[float, list[str]]] = {
         "{all my|most} {friends|colleagues} {already have|chose} {another provider|this provider}",
     ]),
 }  # fmt: skip
-_OPENERS = (
-    "{||||||Honestly |Well, |After ten years of e-mail, |To be fair |For work e-mail, |Good service but }"
-)
+_OPENERS = "{||||||Honestly |Well, |After ten years of e-mail, |To be fair |For work e-mail, |Good service but }"
 _CLOSERS = "{.|.|.|!|||...| 👍|. Thanks|. Please fix it.}"
 _JOINS = "{ and | but |, |. Also }"
 _IDLE = ["ok", "no comment", "N/A", "👍", "", "nothing", "it is e-mail", "why do you ask"]

@@ -41,9 +41,7 @@ class LabelReader:
         if name is not None:
             reader.column = table.named(name, "--label-column")
             return reader
-        reader.column = table.one_of(
-            [i for i in table.like(LABEL_NAMES) if i not in taken], "labels", "--label-column"
-        )
+        reader.column = table.one_of([i for i in table.like(LABEL_NAMES) if i not in taken], "labels", "--label-column")
         if reader.column is None and not reader._find_flags(table, taken):
             reader._find_likely(table, taken)
         return reader if reader.column is not None or reader.flags else None
@@ -65,9 +63,7 @@ class LabelReader:
         self.flags = flags
         notice(f"{self.place}: labels were read from the 0/1 columns {listed(flags.values())}.")
         if others := [table.names[i] for i in binary if i not in flags and any(table.values(i))]:
-            notice(
-                f"{self.place}: the 0/1 columns {listed(others)} name no topic, and were not read as labels."
-            )
+            notice(f"{self.place}: the 0/1 columns {listed(others)} name no topic, and were not read as labels.")
         if missing := [topic for topic in self.topics if topic not in flags.values()]:
             notice(f"{self.place}: there is no 0/1 column for {listed(missing)}.")
         return True
@@ -91,12 +87,8 @@ class LabelReader:
         marks = {topic: as_text(cells[i]).strip().lower() for i, topic in self.flags.items()}
         for topic, mark in marks.items():
             if mark and mark not in _YES and mark not in _NO:
-                raise InputError(
-                    f"{self.place}, row {number}: the column {topic!r} holds {mark!r}. Use 0 or 1."
-                )
-        return "|".join(topic for topic, mark in marks.items() if mark in _YES) or (
-            NONE if any(marks.values()) else ""
-        )
+                raise InputError(f"{self.place}, row {number}: the column {topic!r} holds {mark!r}. Use 0 or 1.")
+        return "|".join(topic for topic, mark in marks.items() if mark in _YES) or (NONE if any(marks.values()) else "")
 
     def _split(self, cell: str) -> list[str]:
         known = self._known
@@ -126,6 +118,7 @@ class LabelReader:
             matrix[kind, [position[name] for name in own if name != NONE]] = True
         if self.topics and (strangers := sorted(used - set(self.topics))):
             notice(
-                f"{self.place}: the labels {listed(strangers)} have no seed set. They count only in the clustering scores."
+                f"{self.place}: the labels {listed(strangers)} have no seed set. They count only in the clustering "
+                "scores."
             )
         return Labels(tuple(names), rows, matrix[kind_of[rows]])

@@ -64,9 +64,7 @@ class Normaliser:
             return str
         if self.form == "stem":
             if not (stemmer := stemmer_for(self.language)):
-                raise InputError(
-                    f"There is no stemmer for language {self.language!r}. Use --normalise lemma or none."
-                )
+                raise InputError(f"There is no stemmer for language {self.language!r}. Use --normalise lemma or none.")
             return stemmer.stemWord
         if self.language not in lemma_languages():
             raise InputError(

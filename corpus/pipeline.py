@@ -51,9 +51,7 @@ class Cleaner:
         if len(self._encoder[0]) > _REMEMBERED_CHUNKS:
             self._encoder[0] = Encoder(self.normaliser)
         encoder = self._encoder[0]
-        tokens = _encode(
-            texts, encoder, [word for word in self.vocabulary if " " in word], self.length_filter
-        )
+        tokens = _encode(texts, encoder, [word for word in self.vocabulary if " " in word], self.length_filter)
         numbers = np.fromiter((self._numbers.get(word, -1) for word in encoder.numbers), np.int32)
         return Corpus(self.vocabulary, tokens.renumbered(numbers), texts, self.normaliser.language)
 
@@ -70,9 +68,7 @@ class Cleaner:
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         normaliser = Normaliser(stored["language"], stored["normalise"])
         if stored["libraries"] != normaliser.libraries():
-            notice(
-                f"The fit used {stored['libraries']}; this is {normaliser.libraries()}. A few words may differ."
-            )
+            notice(f"The fit used {stored['libraries']}; this is {normaliser.libraries()}. A few words may differ.")
         return cls(normaliser, tuple(stored["vocabulary"]), stored["length_filter"])
 
 
@@ -91,21 +87,14 @@ def clean(
     encoder = Encoder(normaliser)
     tokens = _encode(texts, encoder, [term for term in seeds if " " in term], settings.length_filter)
     stops = {
-        word
-        for entry in stop_words(normaliser.language)
-        if len(found := normaliser(entry)) == 1
-        for word in found
+        word for entry in stop_words(normaliser.language) if len(found := normaliser(entry)) == 1 for word in found
     }
     stops.update(word for entry in settings.stop_words for word in normaliser(entry))
     counts = np.bincount(tokens.ids, minlength=len(encoder.numbers)).tolist()
     vocabulary = sorted(
         word
         for word, count in zip(encoder.numbers, counts, strict=True)
-        if (
-            count > 0
-            if word in seeds
-            else count >= settings.min_count and word not in stops and not is_noise(word)
-        )
+        if (count > 0 if word in seeds else count >= settings.min_count and word not in stops and not is_noise(word))
     )
     if not vocabulary:
         raise InputError(f"{place}: no word is left after cleaning. Check the text column and --language.")

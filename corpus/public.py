@@ -124,11 +124,6 @@ def public_documents(name: str) -> Any:
     host = os.environ.get("TOPICBENCH_DATASET_MIRROR", "https://raw.githubusercontent.com").rstrip("/")
     rows = []
     for file, checksum in dataset.files.items():
-        path = download(
-            f"{host}/{dataset.folder}/{file}", cache_dir("datasets", name, checksum[:12], file), checksum
-        )
-        rows += [
-            (text, "|".join(label for label in labels if label in topics))
-            for text, labels in dataset.parse(path)
-        ]
+        path = download(f"{host}/{dataset.folder}/{file}", cache_dir("datasets", name, checksum[:12], file), checksum)
+        rows += [(text, "|".join(label for label in labels if label in topics)) for text, labels in dataset.parse(path)]
     return pd.DataFrame(rows, columns=["text", "labels"])

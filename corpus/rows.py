@@ -73,7 +73,7 @@ def as_text(cell: Any) -> str:
         return str(int(cell))
     if isinstance(cell, datetime) and cell.time() == time():
         return str(cell.date())
-    if isinstance(cell, list | tuple | set | frozenset) or getattr(cell, "ndim", 0):
+    if isinstance(cell, list | tuple | set | frozenset) or (hasattr(cell, "ndim") and cell.ndim):
         return "|".join(sorted(map(as_text, cell)))
     return str(cell)
 
@@ -100,9 +100,7 @@ def read_rows(source: Source, is_header: Callable[[list[str]], bool]) -> Iterato
     elif suffix in _DELIMITED | {".txt"}:
         yield from _text_rows(source, is_header, plain=suffix == ".txt")
     else:
-        raise InputError(
-            f"{path}: cannot read this type of file. Use .csv, .tsv, .xlsx, .jsonl, .parquet or .txt."
-        )
+        raise InputError(f"{path}: cannot read this type of file. Use .csv, .tsv, .xlsx, .jsonl, .parquet or .txt.")
 
 
 def choose_encoding(source: Source) -> str:
@@ -111,9 +109,7 @@ def choose_encoding(source: Source) -> str:
         return source.encoding
     from charset_normalizer import from_path
 
-    windows = next(
-        (page for page, codes in _CODE_PAGES.items() if source.language in codes.split()), "cp1252"
-    )
+    windows = next((page for page, codes in _CODE_PAGES.items() if source.language in codes.split()), "cp1252")
     likely = ["utf_8", "utf_16", windows]
     matches = from_path(source.origin, cp_isolation=likely, threshold=100.0, preemptive_behaviour=False)
     fitting = [name for name in likely if any(name in match.could_be_from_charset for match in matches)]
@@ -134,9 +130,7 @@ def open_text(source: Source) -> Iterator[Iterator[str]]:
                 file.seek(0)
             yield file
     except UnicodeError as error:
-        raise InputError(
-            f"{source.place} is not in the encoding {encoding}: {error}. Give --encoding."
-        ) from error
+        raise InputError(f"{source.place} is not in the encoding {encoding}: {error}. Give --encoding.") from error
     except LookupError as error:
         if type(error) is not LookupError:
             raise
@@ -148,9 +142,7 @@ def _text_rows(source: Source, is_header: Callable[[list[str]], bool], *, plain:
     with open_text(source) as file:
         head = list(islice(file, 4 * HEAD))
         if any("\0" in line for line in head):
-            raise InputError(
-                f"{source.place} holds zero bytes. Save it as CSV, or give --encoding utf-16-le."
-            )
+            raise InputError(f"{source.place} holds zero bytes. Save it as CSV, or give --encoding utf-16-le.")
         if head and re.fullmatch(r"sep=.\s*", head[0]):  # Excel's hint
             head[0] = "\n"
         lines = chain(head, file)
@@ -159,9 +151,7 @@ def _text_rows(source: Source, is_header: Callable[[list[str]], bool], *, plain:
             yield from ((number, [line.rstrip("\r\n")]) for number, line in enumerate(lines, 1))
             return
         separator = max("\t;,|", key=lambda mark: _fit(head, mark, is_header))
-        if _fit(head, separator, is_header)[0] == 1 and not any(
-            line.rstrip().endswith(separator) for line in head[:3]
-        ):
+        if _fit(head, separator, is_header)[0] == 1 and not any(line.rstrip().endswith(separator) for line in head[:3]):
             separator = "\x1f"  # one column, whose commas are text
         reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
         start = 1
@@ -178,10 +168,7 @@ def _text_rows(source: Source, is_header: Callable[[list[str]], bool], *, plain:
 
 def _header_width(lines: list[str], separator: str, is_header: Callable[[list[str]], bool]) -> int:
     """How many cells the first header has when `lines` are split this way; 0 without a header."""
-    rows = [
-        [key(cell) for cell in cells]
-        for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    ]
+    rows = [[key(cell) for cell in cells] for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True)]
     usual = Counter(len(cells) for cells in rows if any(cells)).most_common(1)
     widths = [len(cells) for cells in rows[:HEAD] if is_header(cells)]
     return usual[0][0] if widths and usual[0][0] in widths else next(iter(widths), 0)
@@ -227,9 +214,7 @@ def _parquet_rows(path: Path) -> Iterator[Row]:
     try:
         file = ParquetFile(path)
         yield 0, file.schema_arrow.names
-        batches = (
-            zip(*(column.to_pylist() for column in batch), strict=True) for batch in file.iter_batches()
-        )
+        batches = (zip(*(column.to_pylist() for column in batch), strict=True) for batch in file.iter_batches())
         yield from enumerate((cells for batch in batches for cells in batch), 1)
     except pa.ArrowException as error:
         raise InputError(f"{path} cannot be read as Parquet: {error}") from error
@@ -252,12 +237,8 @@ def json_records(lines: Iterable[str], place: object) -> Iterator[tuple[int, dic
         except (ValueError, RecursionError) as error:
             raise InputError(f"{place}, line {number} is not JSON: {error}") from error
         if not isinstance(record, dict):
-            raise InputError(
-                f'{place}, line {number}: each line must be an object, such as {{"text": "..."}}.'
-            )
-        if (
-            "\\ud" in line or "\\uD" in line
-        ):  # half of an emoji, cut by an export, cannot be written out again
+            raise InputError(f'{place}, line {number}: each line must be an object, such as {{"text": "..."}}.')
+        if "\\ud" in line or "\\uD" in line:  # half of an emoji, cut by an export, cannot be written out again
             record = json.loads(json.dumps(record, ensure_ascii=False).encode(errors="replace"))
         yield number, record
 

@@ -24,7 +24,7 @@ PARTIAL = ".partial-"
 def cache_dir(*parts: str) -> Path:
     from platformdirs import user_cache_dir
 
-    return Path(os.environ.get("TOPICBENCH_CACHE") or user_cache_dir("topicbench"), *parts).absolute()
+    return Path(os.environ.get("TOPICBENCH_CACHE") or user_cache_dir("topicbench"), *parts).resolve()
 
 
 def digest(*parts: Any) -> str:

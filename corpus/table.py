@@ -37,9 +37,7 @@ class Table:
         found = [i for i, own in enumerate(self.names) if own == name] or self.like([key(name)])
         if len(found) != 1:
             problem = "several columns are" if found else "no column is"
-            raise InputError(
-                f"{self.place}: {problem} called {name!r} ({option}). It has {listed(self.names, 20)}."
-            )
+            raise InputError(f"{self.place}: {problem} called {name!r} ({option}). It has {listed(self.names, 20)}.")
         return found[0]
 
     def like(self, keys: Sequence[str]) -> list[int]:
@@ -48,9 +46,7 @@ class Table:
     def one_of(self, columns: list[int], what: str, option: str) -> int | None:
         if len(columns) > 1:
             names = listed(self.names[i] for i in columns)
-            raise InputError(
-                f"{self.place}: the columns {names} could each hold the {what}. Name one with {option}."
-            )
+            raise InputError(f"{self.place}: the columns {names} could each hold the {what}. Name one with {option}.")
         return columns[0] if columns else None
 
     def id_column(self, name: str | None) -> int | None:
@@ -78,11 +74,7 @@ def split_header(source: Source, is_header: Callable[[list[str]], bool]) -> tupl
 
 def _holds_something(cells: Sequence[Any]) -> bool:
     """A lone empty cell is an empty answer, as tools write it; a row of them is only spacing."""
-    return (
-        (cells and type(cells[0]) is str and cells[0].strip() != "")
-        or filled(cells) > 0
-        or list(cells) == [""]
-    )
+    return (cells and type(cells[0]) is str and cells[0].strip() != "") or filled(cells) > 0 or list(cells) == [""]
 
 
 def _header_position(head: list[Row], is_header: Callable[[list[str]], bool]) -> int:
@@ -91,9 +83,7 @@ def _header_position(head: list[Row], is_header: Callable[[list[str]], bool]) ->
     wide = [at for at, width in enumerate(widths[:HEAD]) if width >= min(usual, 2)]
     named = [at for at in wide if is_header([key(cell) for cell in head[at][1]])]
     # A row of answers can look like a header too, but has a full row above it.
-    if named and (
-        usual == 1 and named[0] < 5 or all(width < widths[named[0]] for width in widths[: named[0]])
-    ):
+    if named and ((usual == 1 and named[0] < 5) or all(width < widths[named[0]] for width in widths[: named[0]])):
         return named[0]
     full = next((at for at, width in enumerate(widths[:HEAD]) if width >= usual), 0)
     return next((at for at in named if at <= full + 3 and widths[at] >= usual), full)
@@ -104,9 +94,7 @@ def open_table(source: Source, is_header: Callable[[list[str]], bool]) -> Table:
     rows = _rectangular(rows, len(names), source.place)
     head = list(islice(rows, 4 * HEAD))
     if source.typed_by_hand and (extra := _survey_headers(names, head)):
-        notice(
-            f"{source.place}: skipped row {', '.join(str(row[0]) for row in head[:extra])}: further survey headers."
-        )
+        notice(f"{source.place}: skipped row {', '.join(str(row[0]) for row in head[:extra])}: further survey headers.")
         head = head[extra:]
     return Table(source.place, names, [cells for _, cells in head], chain(head, rows))
 
@@ -135,9 +123,7 @@ def _survey_headers(names: list[str], head: list[Row]) -> int:
     repeats = [bool(name) and name == cell for name, cell in zip(*squeezed, strict=True)]
     # Words where every other row has digits: a question above a column of ids, dates or ratings.
     wordy = [
-        len(first) > 1
-        and not re.search(r"\d|^n/?a$", first, re.I)
-        and all(re.search(r"\d", cell) for cell in rest)
+        len(first) > 1 and not re.search(r"\d|^n/?a$", first, re.I) and all(re.search(r"\d", cell) for cell in rest)
         for first, *rest in zip(*texts, strict=True)
     ]
     in_ids = any(odd and key(name) in ID_NAMES for name, odd in zip(names, wordy, strict=True))

@@ -45,9 +45,7 @@ class Tokens:
         """The documents with these row numbers, in this order."""
         lengths = self.lengths[rows]
         offsets = offsets_of(lengths)
-        return Tokens(
-            self.ids[np.repeat(self.offsets[rows] - offsets[:-1], lengths) + np.arange(offsets[-1])], offsets
-        )
+        return Tokens(self.ids[np.repeat(self.offsets[rows] - offsets[:-1], lengths) + np.arange(offsets[-1])], offsets)
 
     def where(self, keep: np.ndarray) -> "Tokens":
         """The same documents with only the tokens marked in `keep`."""

@@ -114,15 +114,11 @@ class Findings(BaseModel):
 
     @property
     def contenders(self) -> list[str]:
-        references = {
-            name for dataset in self.datasets for name, model in dataset.models.items() if model.read_labels
-        }
+        references = {name for dataset in self.datasets for name, model in dataset.models.items() if model.read_labels}
         return [name for name in self.model_names if name not in references]
 
     def ranking(self, dataset: DatasetFindings | None = None) -> list[tuple[str, Estimate]]:
         """The contenders by macro-F1, best first, on one dataset or over all."""
         scores = {name: model.scores for name, model in dataset.models.items()} if dataset else self.overall
-        ranked = [
-            (name, scores[name]["macro_f1"]) for name in self.contenders if "macro_f1" in scores.get(name, {})
-        ]
+        ranked = [(name, scores[name]["macro_f1"]) for name in self.contenders if "macro_f1" in scores.get(name, {})]
         return sorted(ranked, key=lambda item: -item[1].mean)

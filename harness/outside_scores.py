@@ -61,16 +61,9 @@ def score_topics(
         raise InputError(
             f"Coherence needs a --reference. To install one: topicbench reference get wikipedia-{normaliser.language}"
         )
-    words = [
-        list(dict.fromkeys(seed_term(word, normaliser) or word for word in own[:top]))
-        for own in named.values()
-    ]
-    scorer = TopicScorer(
-        normaliser, index, search, measures=[measure for measure in measures if measure != "npmi"]
-    )
-    frame = pd.DataFrame(
-        {"topic": list(named), "words": [", ".join(own) for own in words], **scorer.by_topic(words)}
-    )
+    words = [list(dict.fromkeys(seed_term(word, normaliser) or word for word in own[:top])) for own in named.values()]
+    scorer = TopicScorer(normaliser, index, search, measures=[measure for measure in measures if measure != "npmi"])
+    frame = pd.DataFrame({"topic": list(named), "words": [", ".join(own) for own in words], **scorer.by_topic(words)})
     frame.attrs = {"reference": scorer.describe_reference(), "search": scorer.describe_search()}
     return frame
 
@@ -97,9 +90,7 @@ def _ranked_words(table: Table) -> dict[str, list[str]]:
     for number, cells in table.rows:
         if not re.fullmatch(r"\d+", place := as_text(cells[rank]).strip()):
             raise InputError(f"{table.place}, row {number}: the rank {place!r} is not a whole number.")
-        topics.setdefault(" ".join(as_text(cells[i]) for i in naming), []).append(
-            (int(place), as_text(cells[word]))
-        )
+        topics.setdefault(" ".join(as_text(cells[i]) for i in naming), []).append((int(place), as_text(cells[word])))
     return {name: [word for _, word in sorted(ranked)] for name, ranked in topics.items()}
 
 
@@ -134,7 +125,8 @@ def score_assignments(
         cells = [by_id.get(name, "") for name in label_ids]
     elif len(cells) != len(label_cells):
         raise InputError(
-            f"{table.place} has {len(cells):,} rows and {label_table.place} {len(label_cells):,}. Give both an id column."
+            f"{table.place} has {len(cells):,} rows and {label_table.place} {len(label_cells):,}. Give both an id "
+            "column."
         )
     tagged = replace(reader, place=table.place).labels([cells[row] for row in truth.rows])
     clusters = tagged.names if tagged else ()

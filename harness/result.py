@@ -24,9 +24,7 @@ class Result:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
         if not (self.path / MANIFEST).is_file():
-            raise InputError(
-                f"{self.path} holds no finished run. Name the --out folder of `topicbench compare`."
-            )
+            raise InputError(f"{self.path} holds no finished run. Name the --out folder of `topicbench compare`.")
         self.manifest = read_json(self.path / MANIFEST)
         self.findings = Findings.model_validate(read_json(self.path / FINDINGS))
 

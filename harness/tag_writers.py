@@ -45,9 +45,7 @@ def _csv(path: Path, names: list[str], types: list[Any], raw: bool) -> Iterator[
     def write(columns: list[Sequence[Any]]) -> None:
         text = pa.array if raw else guarded_column
         arrays = [column if isinstance(column, np.ndarray) else text(_texts(column)) for column in columns]
-        options = WriteOptions(
-            include_header=not file.tell(), delimiter="\t" if path.suffix.lower() == ".tsv" else ","
-        )
+        options = WriteOptions(include_header=not file.tell(), delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
         write_csv(pa.table(arrays, names if raw else [*map(guarded, names)]), file, options)
 
     with path.open("wb") as file:
@@ -101,8 +99,7 @@ def _xlsx(path: Path, names: list[str], types: list[Any], raw: bool) -> Iterator
                 f"A sheet holds {_SHEET_ROWS:,} rows of {_SHEET_COLUMNS:,} columns. Write .csv or .parquet."
             )
         lists = [
-            column.astype(float).round(6).tolist() if isinstance(column, np.ndarray) else column
-            for column in columns
+            column.astype(float).round(6).tolist() if isinstance(column, np.ndarray) else column for column in columns
         ]
         for cells in zip(*lists, strict=True):
             for column, cell in enumerate(cells):
@@ -115,9 +112,7 @@ def _xlsx(path: Path, names: list[str], types: list[Any], raw: bool) -> Iterator
         elif isinstance(cell, int | float) and math.isfinite(cell) and abs(cell) < 1e15:
             sheet.write_number(row, column, cell)
         elif isinstance(cell, datetime.date | datetime.time):
-            sheet.write_datetime(
-                row, column, cell, next(formats[kind] for kind in formats if isinstance(cell, kind))
-            )
+            sheet.write_datetime(row, column, cell, next(formats[kind] for kind in formats if isinstance(cell, kind)))
         elif len(text := as_text(cell)) > _CELL_CHARACTERS:
             raise InputError(
                 f"Row {row} has a text longer than a cell's {_CELL_CHARACTERS:,} characters. Write .csv or .parquet."

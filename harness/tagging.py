@@ -64,8 +64,7 @@ def apply(
         raise InputError(f"--out {out} is the input itself. Name another file.")
     table, text_at = open_documents(source, text_column or _earlier_text_column(result, found.name, source))
     by_at, weight_at = (
-        None if name is None else table.named(name, option)
-        for name, option in ((by, "--by"), (weight, "--weight"))
+        None if name is None else table.named(name, option) for name, option in ((by, "--by"), (weight, "--weight"))
     )
     # A column `topics` is more likely an earlier run's tags than labels.
     reader = LabelReader.find(
@@ -106,9 +105,7 @@ def apply(
 
 def _earlier_text_column(result: Result, dataset: str, source: Source) -> str | None:
     """The text column that the run was told of, if the new documents have it too."""
-    name = next(
-        spec.get("text_column") for spec in result.manifest["study"]["datasets"] if spec["name"] == dataset
-    )
+    name = next(spec.get("text_column") for spec in result.manifest["study"]["datasets"] if spec["name"] == dataset)
     try:
         return name and open_documents(source, name) and name
     except InputError:
@@ -125,9 +122,7 @@ def _column_names(table: Table, topics: list[str]) -> list[str]:
         names.append(free)
         renamed += [free] * (free != name)
     if renamed:
-        notice(
-            f"{table.place} has columns with the names of the new ones, so those are called {listed(renamed)}."
-        )
+        notice(f"{table.place} has columns with the names of the new ones, so those are called {listed(renamed)}.")
     return names
 
 
@@ -141,8 +136,7 @@ def _types(source: Source) -> list[Any]:
 
         kinds = source.origin.dtypes
         return [
-            from_numpy_dtype(kind) if isinstance(kind, np.dtype) and kind.kind in "biufM" else None
-            for kind in kinds
+            from_numpy_dtype(kind) if isinstance(kind, np.dtype) and kind.kind in "biufM" else None for kind in kinds
         ]
     return []
 
@@ -150,9 +144,9 @@ def _types(source: Source) -> list[Any]:
 def _frame(chunks: list[list[Sequence[Any]]], names: list[str], source: Source) -> Any:
     import pandas as pd
 
-    frame = pd.concat(
-        [pd.DataFrame(dict(enumerate(columns))) for columns in chunks], ignore_index=True
-    ).set_axis(names, axis=1)
+    frame = pd.concat([pd.DataFrame(dict(enumerate(columns))) for columns in chunks], ignore_index=True).set_axis(
+        names, axis=1
+    )
     if source.path:
         return frame
     added = frame.iloc[:, source.origin.shape[1] :].set_axis(source.origin.index)

@@ -6,9 +6,9 @@ from topicbench.corpus.lazy import exports
 
 if TYPE_CHECKING:
     from topicbench.metrics.extended_bcubed import bcubed
+    from topicbench.metrics.gtm import titles_match
     from topicbench.metrics.mcdaid import overlapping_nmi
     from topicbench.metrics.sampled_nmi import stochastic_nmi
-    from topicbench.metrics.gtm import titles_match
     from topicbench.metrics.topic_coherence import coherence, coverage, diversity
 
 __all__ = [

@@ -18,9 +18,7 @@ def classification_replicates(
     hits, labelled, tagged = confusion(truth, assigned, groups, n_groups)
     documents = replicates(np.zeros(len(truth), np.int64), 1, groups, n_groups)
     n_topics = (labelled > 0).sum(axis=1).clip(1)
-    precisions = [
-        _average_precision(truth[:, k], order[:, k], groups, n_groups) for k in np.flatnonzero(labelled[0])
-    ]
+    precisions = [_average_precision(truth[:, k], order[:, k], groups, n_groups) for k in np.flatnonzero(labelled[0])]
     return {
         "macro_f1": (2 * hits / (labelled + tagged).clip(1)).sum(axis=1) / n_topics,
         "micro_f1": 2 * hits.sum(axis=1) / (labelled + tagged).sum(axis=1).clip(1),

@@ -41,23 +41,18 @@ def bcubed_replicates(pairing: Pairing) -> np.ndarray:
     """Precision, recall and F1, each with a column for every replicate."""
     label_of, cluster_of, weights = pairing.combinations
     sides = (pairing.cluster_sets, cluster_of), (pairing.label_sets, label_of)
-    members = sum(np.diff(sets.indptr)[of] for sets, of in sides)
-    heavy = (members > _MOST_MEMBERS) | (
-        _CHOICE_COST * 2.0 ** members.clip(max=64) > 2 * max(len(members), 512)
-    )
+    members = np.add(*(np.diff(sets.indptr)[of] for sets, of in sides))
+    heavy = (members > _MOST_MEMBERS) | (_CHOICE_COST * 2.0 ** members.clip(max=64) > 2 * max(len(members), 512))
     light = np.flatnonzero(~heavy)
     # For each combination and replicate: the sums of min(A, B) / A, of min(A, B) / B, of [A > 0] and of [B > 0].
     sums = np.zeros((4, *weights.T.shape))
     if len(light):
-        sums[:, light] = _by_choices(*(_choices(sets, of[light]) for sets, of in sides), weights.T[light])
+        clusters, labels = (_choices(sets, of[light]) for sets, of in sides)
+        sums[:, light] = _by_choices(clusters, labels, weights.T[light])
     if heavy.any():
         _add_directly(sums, pairing.cluster_sets[cluster_of], pairing.label_sets[label_of], heavy, weights.T)
-    precision, recall = (sums[:2] / sums[2:].clip(0.5) * weights.T).sum(axis=1).clip(0) / weights.sum(
-        axis=1
-    ).clip(1)
-    return np.array([precision, recall, 2 * precision * recall / (precision + recall).clip(1e-300)]).clip(
-        0, 1
-    )
+    precision, recall = (sums[:2] / sums[2:].clip(0.5) * weights.T).sum(axis=1).clip(0) / weights.sum(axis=1).clip(1)
+    return np.array([precision, recall, 2 * precision * recall / (precision + recall).clip(1e-300)]).clip(0, 1)
 
 
 def _terms(a: np.ndarray, b: np.ndarray) -> list[np.ndarray]:
@@ -88,13 +83,8 @@ def _choices(sets: Any, of: np.ndarray) -> list[_Choices]:
         for size, rows in by_size.items():
             if size >= level:  # a subset is its last member and the smaller subset before it
                 smaller = {subset: i for i, subset in enumerate(combinations(range(size), level - 1))}
-                before, last = np.array(
-                    [(smaller[s[:-1]], s[-1]) for s in combinations(range(size), level)]
-                ).T
-                code = (
-                    ids[starts[rows, None] + before] * sets.shape[1]
-                    + sets.indices[sets.indptr[rows, None] + last]
-                )
+                before, last = np.array([(smaller[s[:-1]], s[-1]) for s in combinations(range(size), level)]).T
+                code = ids[starts[rows, None] + before] * sets.shape[1] + sets.indices[sets.indptr[rows, None] + last]
                 codes[offsets[rows, None] + np.arange(len(last))] = code
         ids, starts = np.unique(codes, return_inverse=True)[1], offsets[:-1]
         levels.append(_Choices(ids, starts[of], counts[of]))
@@ -128,9 +118,7 @@ def _by_choices(clusters: list[_Choices], labels: list[_Choices], weights: np.nd
     return sums
 
 
-def _add_directly(
-    sums: np.ndarray, clusters: Any, labels: Any, heavy: np.ndarray, weights: np.ndarray
-) -> None:
+def _add_directly(sums: np.ndarray, clusters: Any, labels: Any, heavy: np.ndarray, weights: np.ndarray) -> None:
     """Add every pair of combinations in which at least one is heavy."""
     rows = np.flatnonzero(heavy)
     sides = [side.astype(np.float32) for side in (clusters, labels)]

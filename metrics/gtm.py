@@ -6,9 +6,7 @@ from collections.abc import Callable, Sequence
 MOST_TITLES = 100
 
 
-def titles_match(
-    words: Sequence[str], titles: Sequence[str], normaliser: Callable[[str], Sequence[str]]
-) -> int:
+def titles_match(words: Sequence[str], titles: Sequence[str], normaliser: Callable[[str], Sequence[str]]) -> int:
     """How many tokens of the first 100 titles equal a topic word, repeats included. A phrase counts as a whole.
 
     >>> titles_match(["ad", "spam"], ["ad after ad", "no spam"], str.split)

@@ -30,16 +30,12 @@ def onmi_replicates(pairing: Pairing, *, all_pairs: bool = False) -> np.ndarray:
         weighted.data = documents[labels.indices]
         both = (weighted @ clusters).toarray()
         scores.append(
-            _score(
-                both, (labels @ documents)[:, None], (documents @ clusters)[None], documents.sum(), all_pairs
-            )
+            _score(both, (labels @ documents)[:, None], (documents @ clusters)[None], documents.sum(), all_pairs)
         )
     return np.array(scores)
 
 
-def _score(
-    both: np.ndarray, in_label: np.ndarray, in_cluster: np.ndarray, n: float, all_pairs: bool
-) -> float:
+def _score(both: np.ndarray, in_label: np.ndarray, in_cluster: np.ndarray, n: float, all_pairs: bool) -> float:
     if not in_cluster.any():
         return 0.0
 
@@ -55,8 +51,4 @@ def _score(
     # H(X) - H*(X|Y) is the pair's mutual information where they match, and 0 where they do not.
     shared = np.where(matching, of_label + of_cluster - agreeing - differing, 0).clip(0)
     largest = max(of_label.sum(), of_cluster.sum())
-    return (
-        1.0
-        if largest == 0
-        else min(1.0, float((shared.max(axis=0).sum() + shared.max(axis=1).sum()) / 2 / largest))
-    )
+    return 1.0 if largest == 0 else min(1.0, float((shared.max(axis=0).sum() + shared.max(axis=1).sum()) / 2 / largest))

@@ -30,9 +30,7 @@ class Pairing:
         """Each side is a list of sets or a 0/1 array. Documents without a label are dropped."""
         (label_sets, label_of), (cluster_sets, cluster_of) = distinct_sets(labels), distinct_sets(clusters)
         if len(label_of) != len(cluster_of):
-            raise InputError(
-                f"There are labels for {len(label_of)} documents but clusters for {len(cluster_of)}."
-            )
+            raise InputError(f"There are labels for {len(label_of)} documents but clusters for {len(cluster_of)}.")
         keep = np.diff(label_sets.indptr)[label_of] > 0
         if not keep.any():
             raise InputError("No document has a label.")
@@ -72,9 +70,7 @@ def distinct_sets(side: Any) -> tuple[Any, np.ndarray]:
         if array.dtype != bool and (array != member).any():
             raise InputError("An array of labels or clusters may hold only 0 and 1.")
         packed = np.packbits(member, axis=1)
-        packed = np.ascontiguousarray(
-            np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8 or 8 * (not packed.shape[1]))))
-        )
+        packed = np.ascontiguousarray(np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8 or 8 * (not packed.shape[1])))))
         rows = packed.view(np.uint64 if packed.shape[1] == 8 else f"V{packed.shape[1]}")[:, 0]
         _, examples, of = np.unique(rows, return_index=True, return_inverse=True)
         return csr_matrix(member[examples], dtype=float), of
@@ -97,6 +93,4 @@ def _is_nested_array(side: Any) -> bool:
     if not len(side) or not all(isinstance(row, list | tuple) for row in side):
         return False
     width = len(next(iter(side)))
-    return all(len(row) == width and set(row) <= {0, 1} for row in side) and any(
-        len(set(row)) < width for row in side
-    )
+    return all(len(row) == width and set(row) <= {0, 1} for row in side) and any(len(set(row)) < width for row in side)

@@ -51,8 +51,7 @@ def coherence(
     numbered = [[terms.setdefault(word, len(terms)) for word in dict.fromkeys(topic)] for topic in topics]
     pairs: dict[tuple[int, int], int] = {}
     paired = [
-        [pairs.setdefault((min(pair), max(pair)), len(pairs)) for pair in combinations(topic, 2)]
-        for topic in numbered
+        [pairs.setdefault((min(pair), max(pair)), len(pairs)) for pair in combinations(topic, 2)] for topic in numbered
     ]
     n, singles, together = index.count(list(terms), list(pairs), int(window), overhang=measure == "npmi")
     n = max(n, 1)
@@ -78,9 +77,7 @@ def _score(measure: str, p: np.ndarray, of_pairs: np.ndarray) -> float:
     if measure != "c_v":
         return float(values[upper].mean())
     total = values.sum(axis=0)
-    return float(
-        (values @ total / (np.linalg.norm(values, axis=1) * np.linalg.norm(total)).clip(1e-300)).mean()
-    )
+    return float((values @ total / (np.linalg.norm(values, axis=1) * np.linalg.norm(total)).clip(1e-300)).mean())
 
 
 @cache
@@ -92,9 +89,7 @@ def coverage(topics: Topics, index: "Index") -> list[float]:
     """For each topic, the share of its words that the index has."""
     terms = list(dict.fromkeys(word for topic in topics for word in topic))
     known = dict(zip(terms, index.frequencies(terms) > 0, strict=True))
-    return [
-        float(np.mean([known[word] for word in topic])) if len(topic) else float("nan") for topic in topics
-    ]
+    return [float(np.mean([known[word] for word in topic])) if len(topic) else float("nan") for topic in topics]
 
 
 def diversity(topics: Topics) -> float:

@@ -32,9 +32,7 @@ def biterms(ids: np.ndarray, offsets: np.ndarray, window: int | None = None) -> 
 
 
 @kernel
-def _pair_up(
-    ids: np.ndarray, offsets: np.ndarray, reach: np.ndarray, first: np.ndarray, second: np.ndarray
-) -> None:
+def _pair_up(ids: np.ndarray, offsets: np.ndarray, reach: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
     made = 0
     for d in range(len(reach)):
         for i in range(offsets[d], offsets[d + 1]):

@@ -36,9 +36,7 @@ class BTM:
             check_input(ids, n_words, alpha, beta)
         self.rng = np.random.default_rng(seed)
         self.alpha, self.n_topics = np.array(alpha, float), len(alpha)
-        kinds, kind_of = distinct_rows(
-            np.ones((n_words, self.n_topics), bool) if allowed is None else allowed
-        )
+        kinds, kind_of = distinct_rows(np.ones((n_words, self.n_topics), bool) if allowed is None else allowed)
         self.counts = counts = Counts(n_words, self.n_topics, 2 * len(kinds), pairs=True)
         counts.priors[::2, : self.n_topics] = beta * kinds
         counts.priors[1::2] = counts.priors[::2] + 1

@@ -59,7 +59,8 @@ class DFLDA(LDA):
             counts.mass[0], self.forest.unit_of, self.forest.component_of, self.unit_mass,
             self.component_mass, self.unit_counts, self.component_counts, self.inside, self.inner_counts,
             self.inner_mass, np.float32(self.eta), aligned(1, counts.width, np.float32)[0],
-            aligned(LANES, counts.width, np.float32), np.zeros(LANES, np.float32), np.zeros(LANES, np.int32), fresh_key(self.rng),
+            aligned(LANES, counts.width, np.float32), np.zeros(LANES, np.float32), np.zeros(LANES, np.int32),
+            fresh_key(self.rng),
         )  # fmt: skip
         self._sample_cliques()
 
@@ -84,9 +85,7 @@ class DFLDA(LDA):
     def log_words(self) -> float:
         """log p(w, q | z)."""
         k = self.n_topics
-        chosen = np.take_along_axis(
-            self._clique_terms(self.forest.cliques @ self.unit_counts), self.q, axis=0
-        )
+        chosen = np.take_along_axis(self._clique_terms(self.forest.cliques @ self.unit_counts), self.q, axis=0)
         mass = self.unit_mass[:, None]
         units = log_rising(mass, self.unit_counts) - log_rising(self.eta * mass, self.unit_counts)
         components = log_rising(self.component_mass[:, None], self.component_counts)
@@ -141,12 +140,8 @@ def _sweep_bound_words(
                 unit, real(unit_counts[u, j]), component, real(component_counts[c, j]), inner_mass[c, j],
                 real(inner_counts[c, j]), real(inside[u, j]), eta, real(totals[j]) + mass,
             )  # fmt: skip
-            scale[j] = path * real(
-                np.int32(j) != np.int32(k)
-            )  # padding has weight 0 through the document's prior
-        stay = (real(table[w, k] - 1) + priors[prior_of[w], k]) * (
-            real(table[d, k] - 1) + priors[prior_of[d], k]
-        )
+            scale[j] = path * real(np.int32(j) != np.int32(k))  # padding has weight 0 through the document's prior
+        stay = (real(table[w, k] - 1) + priors[prior_of[w], k]) * (real(table[d, k] - 1) + priors[prior_of[d], k])
         stay *= _path(
             unit, real(unit_counts[u, k] - 1), component, real(component_counts[c, k] - 1), inner_mass[c, k],
             real(inner_counts[c, k] - inside[u, k]), real(inside[u, k]), eta, real(totals[k] - 1) + mass,

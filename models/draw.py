@@ -81,20 +81,13 @@ def weigh(
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        counts, a, b, priors, pa, pb, scale, sums, slot, part = _unpacked(
-            context, builder, signature, arguments
-        )
+        counts, a, b, priors, pa, pb, scale, sums, slot, part = _unpacked(context, builder, signature, arguments)
         width = builder.extract_value(counts.shape, 1)
         sides = [
-            [
-                builder.gep(array.data, [builder.mul(row, width)])
-                for array, row in ((counts, row), (priors, prior))
-            ]
+            [builder.gep(array.data, [builder.mul(row, width)]) for array, row in ((counts, row), (priors, prior))]
             for row, prior in ((a, pa), (b, pb))
         ]
-        scales, out = (
-            builder.gep(row, [builder.mul(part, width)]) for row in (scale.data, _row(builder, sums, slot))
-        )
+        scales, out = (builder.gep(row, [builder.mul(part, width)]) for row in (scale.data, _row(builder, sums, slot)))
         running = cgutils.alloca_once_value(builder, _ZEROS)
         with builder.if_then(builder.icmp_unsigned(">", part, _INDEX(0))):
             builder.store(_load(builder, out, _INDEX(-1)), running)
@@ -121,12 +114,8 @@ def _find_lanes(_: Any, sums: Any, first: Any, quantiles: Any, out: Any) -> Any:
         ends = [_row(builder, sums, builder.add(first, _INDEX(n + 1))) for n in range(LANES)]
         vectors = [_load(builder, end, _INDEX(-1)) for end in ends]
         for _round in range(3):  # a transpose: afterwards vector l holds lane l's total in each slot
-            halves = [
-                _INTEGERS([i // 2 + start + i % 2 * LANES for i in range(LANES)]) for start in (0, LANES // 2)
-            ]
-            vectors = [
-                builder.shuffle_vector(vectors[n], vectors[n + 4], half) for n in range(4) for half in halves
-            ]
+            halves = [_INTEGERS([i // 2 + start + i % 2 * LANES for i in range(LANES)]) for start in (0, LANES // 2)]
+            vectors = [builder.shuffle_vector(vectors[n], vectors[n + 4], half) for n in range(4) for half in halves]
         *through, total = accumulate(vectors, builder.fadd)
         quantiles, out = (builder.gep(array.data, [first]) for array in (quantiles, out))
         target = builder.fmul(_load(builder, quantiles, _INDEX(0)), total)
@@ -156,18 +145,12 @@ def _find_block(_: Any, sums: Any, slot: Any, lane: Any, left: Any) -> Any:
             return builder.fcmp_ordered("<=", builder.load(builder.gep(row, [column])), left)
 
         with builder.if_then(builder.icmp_unsigned(">", blocks, _INDEX(1))):
-            steps = builder.sub(
-                _INDEX(_INDEX.width), builder.ctlz(builder.sub(blocks, _INDEX(1)), ir.IntType(1)(1))
-            )
+            steps = builder.sub(_INDEX(_INDEX.width), builder.ctlz(builder.sub(blocks, _INDEX(1)), ir.IntType(1)(1)))
             with _plain_loop(builder, steps):
                 half = builder.lshr(builder.load(span), _INDEX(1))
                 middle = builder.add(builder.load(column), builder.mul(half, _INDEX(LANES)))
-                chosen = builder.select(
-                    passed(builder.sub(middle, _INDEX(LANES))), middle, builder.load(column)
-                )
-                chosen.set_metadata(
-                    "unpredictable", builder.module.add_metadata([])
-                )  # or LLVM makes it a branch
+                chosen = builder.select(passed(builder.sub(middle, _INDEX(LANES))), middle, builder.load(column))
+                chosen.set_metadata("unpredictable", builder.module.add_metadata([]))  # or LLVM makes it a branch
                 builder.store(chosen, column)
                 builder.store(builder.sub(builder.load(span), half), span)
         return builder.select(passed(builder.load(column)), _INDEX(-1), builder.load(column))

@@ -42,14 +42,10 @@ class Forest:
             hostile[u].add(v)
             hostile[v].add(u)
         members = [set(np.flatnonzero(component_of == c).tolist()) for c in np.unique(component_of)]
-        found = (
-            (c, clique) for c, units in enumerate(members) for clique in _maximal_cliques(units, hostile)
-        )
+        found = ((c, clique) for c, units in enumerate(members) for clique in _maximal_cliques(units, hostile))
         cliques = list(islice(found, MOST_CLIQUES + 1))
         if len(cliques) > MOST_CLIQUES:
-            raise ValueError(
-                f"The cannot-links give more than {MOST_CLIQUES:,} cliques. Use fewer, or seed sets."
-            )
+            raise ValueError(f"The cannot-links give more than {MOST_CLIQUES:,} cliques. Use fewer, or seed sets.")
         pairs = [(q, unit) for q, (_, units) in enumerate(cliques) for unit in units]
         return cls(
             unit_of,
@@ -76,9 +72,7 @@ def _maximal_cliques(units: set[int], hostile: list[set[int]]) -> Iterator[list[
         if not candidates and not excluded:
             yield chosen
         elif candidates:
-            pivot = min(
-                sorted(candidates | excluded), key=lambda u: len(candidates & hostile[u]) + (u in candidates)
-            )
+            pivot = min(sorted(candidates | excluded), key=lambda u: len(candidates & hostile[u]) + (u in candidates))
             for u in sorted(candidates & (hostile[pivot] | {pivot})):
                 candidates.remove(u)
                 stack.append(([*chosen, u], candidates - hostile[u], excluded - hostile[u]))

@@ -32,15 +32,11 @@ def biterm_shares(
     """Documents × topics: the mean of p(k | biterm), or p(k | word) for a document of one word."""
     out = np.zeros((len(offsets) - 1, phi.shape[1]))
     reach = reaches(np.diff(offsets), window)
-    _biterm_shares(
-        *_plain(ids, offsets, phi), np.array(theta, np.float64), reach, np.empty(phi.shape[1]), out
-    )
+    _biterm_shares(*_plain(ids, offsets, phi), np.array(theta, np.float64), reach, np.empty(phi.shape[1]), out)
     return (out / out.sum(axis=1, keepdims=True).clip(1e-300)).astype(np.float32)
 
 
-def _plain(
-    ids: np.ndarray, offsets: np.ndarray, phi: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _plain(ids: np.ndarray, offsets: np.ndarray, phi: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     if len(ids) and not 0 <= ids.min() <= ids.max() < len(phi):
         raise ValueError("A word number is outside the model's vocabulary.")
     return ids.astype(np.uint32), offsets.astype(np.int64), np.ascontiguousarray(phi, np.float32)

@@ -43,9 +43,7 @@ class LDA:
         n_rows = n_words + len(lengths)
         self.words, self.documents = slice(0, n_words), slice(n_words, n_rows)
         self.twins = n_rows if twins else None
-        self.counts = counts = Counts(
-            n_rows + twins * n_words, self.n_topics, 2 + more_priors, parts=1 + twins
-        )
+        self.counts = counts = Counts(n_rows + twins * n_words, self.n_topics, 2 + more_priors, parts=1 + twins)
         counts.priors[self.WORD_PRIOR] = beta
         counts.priors[self.DOCUMENT_PRIOR, : self.n_topics] = alpha
         counts.prior_of[self.documents] = self.DOCUMENT_PRIOR

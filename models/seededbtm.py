@@ -29,7 +29,7 @@ class SeededBTM(BTM):
     ) -> None:
         n_topics, n_sets = len(alpha), len(seeds)
         member = seed_matrix(seeds, n_words, n_topics)
-        self.seeded = seeded = member.any(axis=1)
+        self.seeded = seeded = np.asarray(member.any(axis=1))
         allowed = np.pad(member, ((0, 0), (0, n_topics - n_sets))) | ~seeded[:, None]
         # Pairs without a seed start outside the seeded topics, which must then win them by their words.
         rng = np.random.default_rng([seed, 1])
@@ -42,9 +42,7 @@ class SeededBTM(BTM):
             common = member[first[part]] & member[second[part]]
             start[part] = np.where(common.any(axis=1), common.argmax(axis=1), -1)
         keep = start >= 0
-        super().__init__(
-            first[keep], second[keep], n_words, alpha, beta, seed, allowed=allowed, start=start[keep]
-        )
+        super().__init__(first[keep], second[keep], n_words, alpha, beta, seed, allowed=allowed, start=start[keep])
 
     def evidence(self, phi: np.ndarray, theta: np.ndarray) -> np.ndarray:
         """Words × topics, from 0 to 1: how far p(topic | word) rises above that of the average word.

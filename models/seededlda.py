@@ -57,7 +57,7 @@ class SeededLDA(LDA):
         if not ((pi is None or 0 < pi < 1) and seed_beta > 0 and concentration > 0):
             raise ValueError("pi must lie between 0 and 1; seed_beta and concentration must be positive.")
         member = seed_matrix(seeds, n_words, len(alpha))
-        seeded = member.any(axis=1)
+        seeded = np.asarray(member.any(axis=1))
         kinds, kind_of = distinct_rows(member)
         self.n_sets, self.concentration, self.learn_pi = len(seeds), concentration, pi is None
         super().__init__(

@@ -40,9 +40,7 @@ class Sites:
 
 
 @kernel
-def _schedule(
-    first: np.ndarray, second: np.ndarray, topics: np.ndarray, used_by: np.ndarray, ends: np.ndarray
-) -> int:
+def _schedule(first: np.ndarray, second: np.ndarray, topics: np.ndarray, used_by: np.ndarray, ends: np.ndarray) -> int:
     """Reorder the sites into batches, each filled from the next sites whose rows it does not have yet."""
     done = batch = 0
     while done < len(first):
@@ -69,9 +67,7 @@ class Counts:
     row p plus one: it serves the second word of a biterm that repeats its first.
     """
 
-    def __init__(
-        self, n_rows: int, n_topics: int, n_priors: int, *, pairs: bool = False, parts: int = 1
-    ) -> None:
+    def __init__(self, n_rows: int, n_topics: int, n_priors: int, *, pairs: bool = False, parts: int = 1) -> None:
         self.width = width = padded(n_topics)
         self.n_topics = n_topics
         self.pairs = pairs
@@ -96,7 +92,8 @@ class Counts:
         _sweep(
             sites.first, sites.second, sites.topics, sites.ends, twins, self.table, self.priors, self.prior_of,
             self.totals, self.lead, self.mass, self.pairs, bound, scale, aligned(BATCH, columns, np.float32),
-            np.zeros(columns, np.int32), np.zeros((2, BATCH), np.int32), np.zeros((3, BATCH), np.float32), fresh_key(rng),
+            np.zeros(columns, np.int32), np.zeros((2, BATCH), np.int32), np.zeros((3, BATCH), np.float32),
+            fresh_key(rng),
         )  # fmt: skip
 
     def log_rising(self, rows: slice) -> float:
@@ -118,9 +115,7 @@ def aligned(n_rows: int, width: int, kind: type) -> np.ndarray:
 def distinct_rows(allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct rows of a boolean matrix, and which of them each row is."""
     packed = np.ascontiguousarray(np.packbits(allowed, axis=1))
-    _, examples, kind_of = np.unique(
-        packed.view(f"V{packed.shape[1]}")[:, 0], return_index=True, return_inverse=True
-    )
+    _, examples, kind_of = np.unique(packed.view(f"V{packed.shape[1]}")[:, 0], return_index=True, return_inverse=True)
     return allowed[examples], kind_of
 
 
@@ -211,8 +206,7 @@ def _sweep(
             column = np.uint64(drawn[n])
             if drawn[n] < 0 or (
                 tests[n] * np.float32(least[column]) < doubt
-                and (1 - tests[n]) * bound[column]
-                > _factor(totals[column], 0, lead[column], mass[column], pairs)
+                and (1 - tests[n]) * bound[column] > _factor(totals[column], 0, lead[column], mass[column], pairs)
             ):
                 _fill_factors(scale, totals, 0, lead, mass, pairs)
                 _weigh_batch(first[n : n + 1], second[n : n + 1], twins, table, priors, prior_of, scale, sums)

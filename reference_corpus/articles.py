@@ -34,17 +34,13 @@ def source_files(sources: list[Path]) -> list[Path]:
         if not source.exists():
             raise InputError(f"{source}: there is no such file or folder.")
         below = (
-            path
-            for path in source.rglob("*")
-            if not any(part[0] == "." for part in path.relative_to(source).parts)
+            path for path in source.rglob("*") if not any(part[0] == "." for part in path.relative_to(source).parts)
         )
         files += sorted(filter(Path.is_file, below)) if source.is_dir() else [source]
     return files
 
 
-def read_articles(
-    path: Path, text_column: str | None = None, encoding: str | None = None
-) -> Iterator[Article]:
+def read_articles(path: Path, text_column: str | None = None, encoding: str | None = None) -> Iterator[Article]:
     if path.suffix.lower() in _TABLES:
         yield from _from_table(Source(path, encoding or "utf-8"), text_column)
         return
@@ -73,9 +69,7 @@ def _from_dump(stream: IO[bytes]) -> Iterator[Article]:
     _, root = next(events)
     for event, page in events:
         if event == "end" and page.tag.rpartition("}")[2] == "page":
-            text = next(
-                (revision.text or "" for revision in reversed(page.findall("{*}revision/{*}text"))), ""
-            )
+            text = next((revision.text or "" for revision in reversed(page.findall("{*}revision/{*}text"))), "")
             if (
                 page.findtext("{*}ns", "0") == "0"
                 and page.find("{*}redirect") is None
@@ -87,7 +81,7 @@ def _from_dump(stream: IO[bytes]) -> Iterator[Article]:
 
 
 def _from_extractor(lines: IO[str]) -> Iterator[Article]:
-    title, body = "", []
+    title, body = "", list[str]()
     for line in lines:
         if line.startswith("<doc "):
             found = re.search(r'title="(.*)">', line)
@@ -102,13 +96,9 @@ def _from_extractor(lines: IO[str]) -> Iterator[Article]:
 def _from_json(lines: IO[str], path: Path, text_key: str | None) -> Iterator[Article]:
     for number, record in json_records(lines, path):
         fields = {name.lower(): value for name, value in record.items()}
-        name = next(
-            (name for name in ([text_key.lower()] if text_key else TEXT_NAMES) if name in fields), None
-        )
+        name = next((name for name in ([text_key.lower()] if text_key else TEXT_NAMES) if name in fields), None)
         if name is None:
-            raise InputError(
-                f"{path}, line {number} has no key {text_key or 'text'!r}. Name it with --text-column."
-            )
+            raise InputError(f"{path}, line {number} has no key {text_key or 'text'!r}. Name it with --text-column.")
         if text := as_text(fields[name]):
             yield Article(as_text(fields.get("title")), text)
 

@@ -38,9 +38,7 @@ def build(
     jobs: int | None = None,
 ) -> Index:
     """Index files and folders into the folder `out`, which appears only when it is complete."""
-    files = source_files(
-        [Path(source) for source in ([sources] if isinstance(sources, str | Path) else sources)]
-    )
+    files = source_files([Path(source) for source in ([sources] if isinstance(sources, str | Path) else sources)])
     articles = chain.from_iterable(read_articles(path, text_column, encoding) for path in files)
     described = ({"file": path.name, "sha256": file_hash(path)} for path in files)
     return write_index(articles, described, Path(out), Normaliser(language, normalise), jobs)
@@ -148,12 +146,8 @@ class _Indexer:
 
         if len(self.encoder) > _REMEMBERED_CHUNKS:
             self.encoder, self.hashes = Encoder(self.encoder.normaliser), word_hashes([])
-        tokens = self.encoder.encode(
-            plain_text(article.text) if article.markup else article.text for article in batch
-        )
-        self.hashes = np.concatenate(
-            [self.hashes, word_hashes(islice(self.encoder.numbers, len(self.hashes), None))]
-        )
+        tokens = self.encoder.encode(plain_text(article.text) if article.markup else article.text for article in batch)
+        self.hashes = np.concatenate([self.hashes, word_hashes(islice(self.encoder.numbers, len(self.hashes), None))])
         return Segment.of(tokens, self.hashes, [article.title for article in batch])
 
 

@@ -31,9 +31,7 @@ class Index:
         if any(isinstance(document, str) for document in documents):
             raise InputError("Give each document as a list of words.")
         numbers: dict[str, int] = {}
-        tokens = Tokens.of(
-            [[numbers.setdefault(word, len(numbers)) for word in document] for document in documents]
-        )
+        tokens = Tokens.of([[numbers.setdefault(word, len(numbers)) for word in document] for document in documents])
         return cls.from_numbers(tokens, list(numbers))
 
     @classmethod
@@ -46,9 +44,7 @@ class Index:
         """Map an index that `topicbench reference build` made. Nothing is read until it is needed."""
         folder = Path(path)
         if not (folder / MANIFEST).is_file():
-            raise InputError(
-                f"{folder} is not a finished reference index. Make one with `topicbench reference build`."
-            )
+            raise InputError(f"{folder} is not a finished reference index. Make one with `topicbench reference build`.")
         facts = read_json(folder / MANIFEST)
         sizes = np.array(facts.pop("segments"))
         columns = []
@@ -64,9 +60,7 @@ class Index:
     def normaliser(self) -> "Normaliser | None":
         from topicbench.corpus.normalise import Normaliser
 
-        return (
-            Normaliser(self.facts["language"], self.facts["normalise"]) if "language" in self.facts else None
-        )
+        return Normaliser(self.facts["language"], self.facts["normalise"]) if "language" in self.facts else None
 
     def require(self, normaliser: "Normaliser") -> None:
         """Refuse topics that were made with another normaliser."""
@@ -79,7 +73,8 @@ class Index:
             )
         if own and self.facts["libraries"] != own.libraries():
             notice(
-                f"The reference {self.facts['name']} was built with {self.facts['libraries']}; this is {own.libraries()}."
+                f"The reference {self.facts['name']} was built with {self.facts['libraries']}; this is "
+                f"{own.libraries()}."
             )
 
     def postings(self, terms: Sequence[str]) -> Iterator[tuple[Segment, list[np.ndarray], np.ndarray]]:
@@ -89,21 +84,17 @@ class Index:
         """
         hashes = word_hashes(terms)
         phrases = {
-            i: word_hashes(words)
-            for i, term in enumerate(terms)
-            if len(words := term.replace("_", " ").split()) > 1
+            i: word_hashes(words) for i, term in enumerate(terms) if len(words := term.replace("_", " ").split()) > 1
         }
         for segment in self.segments:
             found, spans = segment.find(hashes), np.ones(len(terms), np.int64)
-            for i, words in phrases.items():
+            for i, parts in phrases.items():
                 if not len(found[i]):
-                    found[i], spans[i] = segment.find_phrase(words), len(words)
+                    found[i], spans[i] = segment.find_phrase(parts), len(parts)
             yield segment, found, spans
 
     def frequencies(self, terms: Sequence[str]) -> np.ndarray:
-        return np.sum(
-            [[len(positions) for positions in found] for _, found, _ in self.postings(terms)], axis=0
-        )
+        return np.sum([[len(positions) for positions in found] for _, found, _ in self.postings(terms)], axis=0)
 
     def count(
         self, terms: Sequence[str], pairs: Sequence[tuple[int, int]], window: int, *, overhang: bool

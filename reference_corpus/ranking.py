@@ -21,15 +21,11 @@ def top_titles(index: Index, queries: Sequence[Sequence[str]], most: int = 100) 
     for segment, found, _ in index.postings(list(terms)):
         lengths = np.diff(segment.offsets)
         owners = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
-        part = Tokens(
-            owners[np.concatenate(found)], offsets_of([len(positions) for positions in found])
-        ).counts(len(lengths))
-        damping = _K1 * (
-            1 - _B + _B * lengths[part.indices] * index.facts["documents"] / index.facts["tokens"]
+        part = Tokens(owners[np.concatenate(found)], offsets_of([len(positions) for positions in found])).counts(
+            len(lengths)
         )
-        parts.append(
-            csr_matrix((part.data * (_K1 + 1) / (part.data + damping), part.indices, part.indptr), part.shape)
-        )
+        damping = _K1 * (1 - _B + _B * lengths[part.indices] * index.facts["documents"] / index.facts["tokens"])
+        parts.append(csr_matrix((part.data * (_K1 + 1) / (part.data + damping), part.indices, part.indptr), part.shape))
     weights = hstack(parts, "csr")
     holding = np.diff(weights.indptr)
     weights.data *= np.repeat(np.log(1 + (weights.shape[1] - holding + 0.5) / (holding + 0.5)), holding)
@@ -43,9 +39,6 @@ def top_titles(index: Index, queries: Sequence[Sequence[str]], most: int = 100) 
         best = best[np.argsort(-scores[best], kind="stable")[:most]]
         places = np.searchsorted(firsts, best, "right") - 1
         titles.append(
-            [
-                index.segments[s].title(d)
-                for s, d in zip(places.tolist(), (best - firsts[places]).tolist(), strict=True)
-            ]
+            [index.segments[s].title(d) for s, d in zip(places.tolist(), (best - firsts[places]).tolist(), strict=True)]
         )
     return titles

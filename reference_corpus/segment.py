@@ -65,9 +65,7 @@ class Segment(NamedTuple):
 
     def find(self, hashes: np.ndarray) -> list[np.ndarray]:
         """The positions of each word."""
-        starts, ends = (
-            self.starts[np.searchsorted(self.words, hashes, side)].tolist() for side in ("left", "right")
-        )
+        starts, ends = (self.starts[np.searchsorted(self.words, hashes, side)].tolist() for side in ("left", "right"))
         return [self.positions[start:end] for start, end in zip(starts, ends, strict=True)]
 
     def find_phrase(self, hashes: np.ndarray) -> np.ndarray:

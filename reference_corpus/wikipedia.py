@@ -46,9 +46,7 @@ def get(
 ) -> Index:
     """Install `wikipedia-CODE`, the oldest `articles` of that Wikipedia, as the language's default reference."""
     if not (found := re.fullmatch(r"wikipedia-([a-z]{2,3})", name)):
-        raise InputError(
-            f"{name!r} cannot be downloaded. Name a Wikipedia by its language, such as wikipedia-en."
-        )
+        raise InputError(f"{name!r} cannot be downloaded. Name a Wikipedia by its language, such as wikipedia-en.")
     normaliser = Normaliser(found[1], normalise)
     normaliser("word")  # an unknown language fails before the download
     wiki, mirror = _WIKI_CODES.get(found[1], found[1]) + "wiki", mirror.rstrip("/")
@@ -67,9 +65,7 @@ def get(
             sources.append({"file": part.file, "date": part.date, part.algorithm: part.checksum})
             yield from read_articles(files[-1])
 
-    index = write_index(
-        islice(stream(), articles), sources, installed_path(name, normaliser), normaliser, jobs
-    )
+    index = write_index(islice(stream(), articles), sources, installed_path(name, normaliser), normaliser, jobs)
     for file in files:
         file.unlink(missing_ok=True)
     return index
@@ -99,9 +95,7 @@ def _exports(mirror: str, wiki: str) -> Iterator[list[_Part]]:
     for date in _dates(base):
         folder = f"{base}{date}/xml/bzip2/"
         sums = _read(folder + "SHA256SUMS")
-        lines = re.findall(
-            r"^([0-9a-f]{64}) +\*?(?:\S*/)?([\w.-]+\.bz2)\s*$", sums.text if sums else "", re.M
-        )
+        lines = re.findall(r"^([0-9a-f]{64}) +\*?(?:\S*/)?([\w.-]+\.bz2)\s*$", sums.text if sums else "", re.M)
         if lines:
             yield [_Part(folder + file, date, checksum, "sha256") for checksum, file in lines]
 

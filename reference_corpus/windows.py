@@ -35,7 +35,8 @@ def count_windows(
     near = np.repeat(np.arange(len(lengths), dtype=np.uint32), np.diff(-(-offsets >> _STRIDE_BITS)))
     starts = offsets_of([len(positions) for positions in postings])
     positions = np.concatenate([np.zeros(0, np.uint32), *postings])
-    return int(firsts[-1]), *_count(positions, starts, spans, pairs, offsets, near, firsts, width, shift)
+    singles, together = _count(positions, starts, spans, pairs, offsets, near, firsts, width, shift)
+    return int(firsts[-1]), singles, together
 
 
 @njit(cache=True, nogil=True)

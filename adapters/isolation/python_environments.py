@@ -56,19 +56,13 @@ class PythonEnvironment(Environment):
         return [self.requirements, self.fingerprint, sysconfig.get_config_var("SOABI")]
 
     def runtime(self) -> Runtime:
-        return Runtime(
-            str(self.folder / "venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
-        )
+        return Runtime(str(self.folder / "venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")))
 
     def build(self) -> None:
         wanted = list(self.requirements)
-        if (
-            wanted and Path(wanted[0]).is_absolute() and Path(wanted[0]).is_dir()
-        ):  # a build writes into its source
+        if wanted and Path(wanted[0]).is_absolute() and Path(wanted[0]).is_dir():  # a build writes into its source
             wanted[0] = str(
-                shutil.copytree(
-                    wanted[0], self.folder / "source", ignore=shutil.ignore_patterns("build", ".venv")
-                )
+                shutil.copytree(wanted[0], self.folder / "source", ignore=shutil.ignore_patterns("build", ".venv"))
             )
         self.create(*wanted)
 

@@ -65,15 +65,11 @@ class CondaR(Environment):
 
     def build(self) -> None:
         if os.name == "nt":
-            raise Unavailable(
-                "conda-forge's R is not set up on Windows. Name your own with TOPICBENCH_R_PYTHON"
-            )
+            raise Unavailable("conda-forge's R is not set up on Windows. Name your own with TOPICBENCH_R_PYTHON")
         import rattler
 
         async def install() -> None:
-            records = await rattler.solve(
-                ["conda-forge"], _CONDA, virtual_packages=rattler.VirtualPackage.detect()
-            )
+            records = await rattler.solve(["conda-forge"], _CONDA, virtual_packages=rattler.VirtualPackage.detect())
             await rattler.install(records, self.folder / "prefix", show_progress=console().is_terminal)
 
         try:

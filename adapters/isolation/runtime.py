@@ -44,9 +44,7 @@ class Runtime:
         return cls(sys.executable, (("PYTHONPATH", os.environ.get("PYTHONPATH", "")),))
 
     def environ(self) -> dict[str, str]:
-        inherited = {
-            name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "VIRTUAL_ENV")
-        }
+        inherited = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "VIRTUAL_ENV")}
         return inherited | dict(self.variables)
 
     def having(self, **variables: str) -> "Runtime":
@@ -61,14 +59,10 @@ class Runtime:
                     found[name] = version(name)
             return found
         wanted = json.dumps([list(packages), r_packages])
-        return dict(
-            json.loads(run([self.python, "-P", "-c", _PROBE, wanted], self.environ()).splitlines()[-1])
-        )
+        return dict(json.loads(run([self.python, "-P", "-c", _PROBE, wanted], self.environ()).splitlines()[-1]))
 
 
-def run(
-    command: Sequence[str | Path], environ: dict[str, str] | None = None, folder: Path | None = None
-) -> str:
+def run(command: Sequence[str | Path], environ: dict[str, str] | None = None, folder: Path | None = None) -> str:
     """Run a step of a set-up and give what it printed, or raise `Unavailable` with the end of that."""
     try:
         done = subprocess.run(

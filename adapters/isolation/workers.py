@@ -19,9 +19,7 @@ from topicbench.adapters.isolation.runtime import Runtime
 from topicbench.adapters.registry import locations
 
 _OUR_PACKAGES = ("topicbench", "topicbench.corpus", "topicbench.models", "topicbench.adapters")
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
-)
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
 
 
 class FitError(RuntimeError):
@@ -41,11 +39,7 @@ class Request:
 
 class _Worker:
     def __init__(self, runtime: Runtime, package: str) -> None:
-        places = {
-            name: spec.origin
-            for name in (*_OUR_PACKAGES, package)
-            if (spec := find_spec(name)) and spec.origin
-        }
+        places = {name: spec.origin for name in (*_OUR_PACKAGES, package) if (spec := find_spec(name)) and spec.origin}
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             [runtime.python, "-P", Path(__file__).with_name("bootstrap.py"), json.dumps(places)],

@@ -21,9 +21,7 @@ def describe_dataset(dataset: Dataset) -> DatasetFindings:
     corpus, labels = dataset.corpus, dataset.documents.labels
     words, ids = corpus.vocabulary, corpus.tokens.ids.astype(np.int64)
     owners = corpus.tokens.owners()
-    pairs, counts = np.unique(
-        (ids[:-1] * len(words) + ids[1:])[owners[:-1] == owners[1:]], return_counts=True
-    )
+    pairs, counts = np.unique((ids[:-1] * len(words) + ids[1:])[owners[:-1] == owners[1:]], return_counts=True)
     lengths = np.fromiter(map(len, corpus.texts), np.int64, len(corpus.texts))
     shares: dict[str, float] = {}
     examples = []
@@ -31,9 +29,7 @@ def describe_dataset(dataset: Dataset) -> DatasetFindings:
         names = [*dataset.codebook, *(name for name in labels.names if name not in dataset.codebook)]
         shares = dict(zip(names, labels.columns(names).mean(axis=0).tolist(), strict=True))
         short = np.flatnonzero(labels.matrix.any(axis=1) & (lengths[labels.rows] <= 160))
-        examples = [
-            _quote(dataset, row, ()) for row in np.random.default_rng(0).permutation(labels.rows[short])[:6]
-        ]
+        examples = [_quote(dataset, row, ()) for row in np.random.default_rng(0).permutation(labels.rows[short])[:6]]
     return DatasetFindings(
         name=dataset.name,
         note=dataset.note,
@@ -43,15 +39,13 @@ def describe_dataset(dataset: Dataset) -> DatasetFindings:
         spent=len(dataset.tuning or ()) + len(dataset.calibration or ()),
         codebook=dataset.codebook,
         seed_words={
-            name: [words[w] for w in own]
-            for name, own in zip(dataset.seeds.names, dataset.seeds.words, strict=True)
+            name: [words[w] for w in own] for name, own in zip(dataset.seeds.names, dataset.seeds.words, strict=True)
         },
         label_shares=shares,
         lengths=np.bincount(np.minimum(lengths // 10, 50), minlength=51).tolist(),
         top_words=[(words[w], int(corpus.frequencies[w])) for w in _top(corpus.frequencies, 10)],
         top_pairs=[
-            (" ".join(words[w] for w in divmod(pairs[i], len(words))), int(counts[i]))
-            for i in _top(counts, 10)
+            (" ".join(words[w] for w in divmod(pairs[i], len(words))), int(counts[i])) for i in _top(counts, 10)
         ],
         examples=examples,
     )
@@ -60,9 +54,7 @@ def describe_dataset(dataset: Dataset) -> DatasetFindings:
 def _top(values: np.ndarray, most: int) -> np.ndarray:
     """The positions of the largest values, largest first, and of equal ones the first."""
     near = (
-        np.flatnonzero(values >= np.partition(values, -most)[-most])
-        if len(values) > most
-        else np.arange(len(values))
+        np.flatnonzero(values >= np.partition(values, -most)[-most]) if len(values) > most else np.arange(len(values))
     )
     return near[np.argsort(-values[near], kind="stable")[:most]]
 
@@ -70,9 +62,7 @@ def _top(values: np.ndarray, most: int) -> np.ndarray:
 def describe_topics(dataset: Dataset, tagger: Tagger, tags: Tags) -> list[TopicFindings]:
     labels, shares = dataset.scored, tags.assigned.mean(axis=0)
     lengths = dataset.corpus.tokens.lengths
-    ordinary = lengths <= np.quantile(
-        lengths[dataset.corpus.usable], 0.75
-    )  # long comments score high on everything
+    ordinary = lengths <= np.quantile(lengths[dataset.corpus.usable], 0.75)  # long comments score high on everything
     found = []
     for k, (name, position) in enumerate(zip(tagger.topics, tagger.positions, strict=True)):
         words = tagger.fit.words[position] if position >= 0 else []
@@ -83,14 +73,10 @@ def describe_topics(dataset: Dataset, tagger: Tagger, tags: Tags) -> list[TopicF
             said = assigned[labels.rows]
             topic.precision = float(truth[said].mean()) if said.any() else None
             topic.recall = float(said[truth].mean())
-            topic.size = tuple(
-                corrected_sizes(shares[k : k + 1], truth[:, None], said[:, None])[:, 0].tolist()
-            )
+            topic.size = tuple(corrected_sizes(shares[k : k + 1], truth[:, None], said[:, None])[:, 0].tolist())
             chosen["wrongly_tagged"] = _ranked(labels.rows[said & ~truth], order)
             chosen["missed"] = labels.rows[truth & ~said][: 10 * _QUOTES]
-        seeds = (
-            [dataset.corpus.vocabulary[w] for w in dataset.seeds.words[k]] if name in dataset.codebook else []
-        )
+        seeds = [dataset.corpus.vocabulary[w] for w in dataset.seeds.words[k]] if name in dataset.codebook else []
         evidence = {part for word in (*words[:10], *seeds) for part in word.split()}
         for kind, rows in chosen.items() if k < _MOST_QUOTED_TOPICS else ():
             distinct = list({dataset.corpus.texts[row]: row for row in rows.tolist()}.values())

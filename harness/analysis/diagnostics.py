@@ -31,9 +31,7 @@ def geweke(trace: Sequence[Sequence[float]]) -> float | None:
     if not centred.any():
         return None
     memory = np.clip(centred[1:] @ centred[:-1] / (centred @ centred), 0, 0.95)
-    variance = late.var(ddof=1) * sum(
-        min(1, (1 + memory) / (1 - memory) / len(part)) for part in (early, late)
-    )
+    variance = late.var(ddof=1) * sum(min(1, (1 + memory) / (1 - memory) / len(part)) for part in (early, late))
     return float((early.mean() - late.mean()) / np.sqrt(variance))
 
 

@@ -49,13 +49,9 @@ class LabelScorer:
         scores = {}
         if self.truth.any():
             named = tags[:, : len(self.topics)]
-            scores = classification_replicates(
-                self.truth, named.assigned, named.order, self.groups, self.n_groups
-            )
+            scores = classification_replicates(self.truth, named.assigned, named.order, self.groups, self.n_groups)
         return {
-            name: values
-            for name, values in (scores | self._clustering(tags.assigned)).items()
-            if name in self.wanted
+            name: values for name, values in (scores | self._clustering(tags.assigned)).items() if name in self.wanted
         }
 
     def _clustering(self, assigned: np.ndarray) -> dict[str, np.ndarray]:

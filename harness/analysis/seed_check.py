@@ -44,16 +44,12 @@ def check_seeds(documents: Any, seeds: Any = None, **options: Any) -> SeedCheck:
 
     _, codebook, corpus, sets, normaliser = cleaned_inputs(documents, seeds, **options)
     if not codebook:
-        raise InputError(
-            "Name the codebook with --seeds. For a first draft of one: topicbench seeds suggest."
-        )
+        raise InputError("Name the codebook with --seeds. For a first draft of one: topicbench seeds suggest.")
     present = corpus.tokens.presence(len(corpus.vocabulary))
     counts = dict(
         zip(corpus.vocabulary, np.bincount(present.indices, minlength=present.shape[1]).tolist(), strict=True)
     )
-    terms = {
-        topic: [seed_term(entry, normaliser) for entry in entries] for topic, entries in codebook.items()
-    }
+    terms = {topic: [seed_term(entry, normaliser) for entry in entries] for topic, entries in codebook.items()}
     others = sorted(counts.keys() - {term for own in terms.values() for term in own})
     rows = []
     for topic, entries in codebook.items():
@@ -83,6 +79,4 @@ def check_seeds(documents: Any, seeds: Any = None, **options: Any) -> SeedCheck:
         "rare": sizes < max(_RARE_DOCUMENTS, _RARE_SHARE * len(reached)),
     }
     columns = ["topic", "seed", "matches", "documents", "problem", "near_spellings", "shared_with"]
-    return SeedCheck(
-        pd.DataFrame(rows, columns=columns), pd.DataFrame(topics), float(1 - reached.any(axis=1).mean())
-    )
+    return SeedCheck(pd.DataFrame(rows, columns=columns), pd.DataFrame(topics), float(1 - reached.any(axis=1).mean()))

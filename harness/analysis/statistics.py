@@ -50,9 +50,7 @@ def estimate(first: Sample, second: Sample | None = None) -> Uncertain:
         parts += [(side[:, 0].var(ddof=1) / len(side), len(side) - 1) for side in sides if len(side) > 1]
         if (groups := len(replicates) - 1) > 1:
             parts.append(((groups - 1) * replicates[1:].var(), groups - 1))
-    return Uncertain(
-        float(np.mean(means)), [(variance / len(means) ** 2, freedom) for variance, freedom in parts]
-    )
+    return Uncertain(float(np.mean(means)), [(variance / len(means) ** 2, freedom) for variance, freedom in parts])
 
 
 def holm(p_values: Sequence[float]) -> np.ndarray:
@@ -71,9 +69,7 @@ def reliably_below(samples: Mapping[str, Sample], direction: int) -> dict[str, l
     pairs = list(combinations(samples, 2))
     differences = [estimate(samples[first], samples[second]) for first, second in pairs]
     better: dict[str, list[str]] = {name: [] for name in samples}
-    for pair, difference, p in zip(
-        pairs, differences, holm([each.p_value() for each in differences]), strict=True
-    ):
+    for pair, difference, p in zip(pairs, differences, holm([each.p_value() for each in differences]), strict=True):
         if p < LEVEL:
             winner, loser = pair if difference.mean * direction > 0 else pair[::-1]
             better[loser].append(winner)

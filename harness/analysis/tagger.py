@@ -51,9 +51,7 @@ class Tagger:
         if truth.all() or not truth.any():
             raise InputError(f"{dataset.name}: the labels that --calibrate drew are all alike. Give it more.")
         tags = self.fit.tags[usable, : self._seeded]
-        return replace(
-            self, calibration=Calibration.learnt(tags, np.searchsorted(usable, labels.rows), truth)
-        )
+        return replace(self, calibration=Calibration.learnt(tags, np.searchsorted(usable, labels.rows), truth))
 
     @property
     def _seeded(self) -> int:
@@ -87,9 +85,7 @@ class Tagger:
     def write(self, file: IO[bytes]) -> None:
         facts, arrays = replace(self.fit, tags=self.fit.tags[:0], vocabulary=()).parts()
         arrays |= (
-            {f"calibration.{name}": array for name, array in vars(self.calibration).items()}
-            if self.calibration
-            else {}
+            {f"calibration.{name}": array for name, array in vars(self.calibration).items()} if self.calibration else {}
         )
         own = {
             "fit": facts,
@@ -104,9 +100,5 @@ class Tagger:
         facts, arrays = read_arrays(path)
         cleaner = Cleaner.from_json(facts["cleaner"])
         fit = Fit.from_parts(facts["fit"] | {"vocabulary": cleaner.vocabulary}, arrays)
-        parts = {
-            name.partition(".")[2]: array for name, array in arrays.items() if name.startswith("calibration.")
-        }
-        return cls(
-            fit, cleaner, tuple(facts["topics"]), facts["assign"], Calibration(**parts) if parts else None
-        )
+        parts = {name.partition(".")[2]: array for name, array in arrays.items() if name.startswith("calibration.")}
+        return cls(fit, cleaner, tuple(facts["topics"]), facts["assign"], Calibration(**parts) if parts else None)

@@ -67,13 +67,12 @@ class Tally:
             weight = math.nan
         if not 0 <= weight < math.inf:
             raise InputError(
-                f"{self.place}, row {number}: the weight {text!r} is not clearly a number of 0 or more. Write it as 1.25."
+                f"{self.place}, row {number}: the weight {text!r} is not clearly a number of 0 or more. Write it as "
+                "1.25."
             )
         return weight
 
-    def sizes(
-        self, reader: LabelReader | None, earlier: Sequence[TopicFindings], n_earlier: int
-    ) -> tuple[Any, str]:
+    def sizes(self, reader: LabelReader | None, earlier: Sequence[TopicFindings], n_earlier: int) -> tuple[Any, str]:
         """The table of sizes, and how they were got. `earlier` are the run's own topics, from `n_earlier` labels."""
         import pandas as pd
 
@@ -87,11 +86,7 @@ class Tally:
                 np.concatenate(part)[labels.rows] for part in zip(*self._labelled, strict=True)
             )
         frames = []
-        chosen = (
-            []
-            if list(self._groups) == [ALL]
-            else sorted(self._groups.items(), key=lambda item: _natural(item[0]))
-        )
+        chosen = [] if list(self._groups) == [ALL] else sorted(self._groups.items(), key=lambda item: _natural(item[0]))
         for name, group in [(ALL, None), *chosen]:
             sums = self._sums.sum(axis=0) if group is None else self._sums[group]
             shares = sums[2:] / sums[1] if sums[1] else np.full(len(self.topics), np.nan)
@@ -111,17 +106,19 @@ class Tally:
         if table["size"].isna().all():
             return (
                 table.drop(columns=["size", "low", "high"]),
-                "Without labels, these are shares tagged, not true sizes: tags miss some comments and catch others wrongly.",
+                "Without labels, these are shares tagged, not true sizes: tags miss some comments and catch others "
+                "wrongly.",
             )
         method = (
-            f"Sizes are corrected with the {len(labels):,} labelled documents of this file, taken as a random sample of it."
+            f"Sizes are corrected with the {len(labels):,} labelled documents of this file, taken as a random sample "
+            "of it."
             if labels and own
-            else f"Sizes are corrected by the error that the run's {n_earlier:,} labelled documents show, which holds if those were a random sample and these comments are like them."
+            else f"Sizes are corrected by the error that the run's {n_earlier:,} labelled documents show, "
+            "which holds if those were a random sample and these comments are like them."
         )
         return (
             table,
-            method
-            + f" A group is corrected only if it has {FEWEST_LABELS} labels of its own." * bool(chosen),
+            method + f" A group is corrected only if it has {FEWEST_LABELS} labels of its own." * bool(chosen),
         )
 
 

@@ -54,17 +54,12 @@ class TopicScorer:
         """Each score for each list of words. NaN is a score that is missing."""
         scores = {"npmi_corpus": coherence(topics, self._own)} if self.corpus else {}
         if self.reference:
-            scores |= {
-                measure: coherence(topics, self.reference, measure) for measure in ("npmi", *self.measures)
-            }
+            scores |= {measure: coherence(topics, self.reference, measure) for measure in ("npmi", *self.measures)}
             scores["coverage"] = coverage(topics, self.reference)
         if self.search != "none":
             normalised = cache(self.normaliser)
             found = zip(topics, self._titles(topics), strict=True)
-            matches = [
-                np.nan if titles is None else titles_match(words, titles, normalised)
-                for words, titles in found
-            ]
+            matches = [np.nan if titles is None else titles_match(words, titles, normalised) for words, titles in found]
             scores["gtm_local" if self.search == "local" else "gtm"] = matches
         return scores
 
@@ -87,18 +82,11 @@ class TopicScorer:
         cuts = {"": 10, TOP_5: 5}
         distinct = list(
             dict.fromkeys(
-                tuple(topic[:size])
-                for fit in fits
-                for topic in fit
-                for size in cuts.values()
-                if len(topic) > 1
+                tuple(topic[:size]) for fit in fits for topic in fit for size in cuts.values() if len(topic) > 1
             )
         )
         by_topic = (
-            {
-                name: dict(zip(distinct, values, strict=True))
-                for name, values in self.by_topic(distinct).items()
-            }
+            {name: dict(zip(distinct, values, strict=True)) for name, values in self.by_topic(distinct).items()}
             if distinct
             else {}
         )
@@ -119,7 +107,10 @@ class TopicScorer:
             return ""
         facts = self.reference.facts
         dates = sorted({source["date"] for source in facts["sources"] if "date" in source})
-        return f"{facts['name']} ({facts['documents']:,} articles, {facts['tokens']:,} tokens{''.join(f', dump of {date}' for date in dates)})"
+        return (
+            f"{facts['name']} ({facts['documents']:,} articles, {facts['tokens']:,} "
+            f"tokens{''.join(f', dump of {date}' for date in dates)})"
+        )
 
     def describe_search(self) -> str:
         if self.search in ("none", "local"):

@@ -16,17 +16,11 @@ def apply(
     run: Annotated[Path, typer.Argument(help="The folder of a run.")],
     documents: Annotated[Path, typer.Argument(help="The new feedback.")],
     model: Annotated[str | None, o.option("The model. Default: the run's winner.", "NAME")] = None,
-    out: Annotated[
-        Path | None, o.option("A .csv, .xlsx or .parquet file. Default: NAME-tagged.csv.", "FILE")
-    ] = None,
-    dataset: Annotated[
-        str | None, o.option("The dataset whose fit to use, if the run has several.", "NAME")
-    ] = None,
+    out: Annotated[Path | None, o.option("A .csv, .xlsx or .parquet file. Default: NAME-tagged.csv.", "FILE")] = None,
+    dataset: Annotated[str | None, o.option("The dataset whose fit to use, if the run has several.", "NAME")] = None,
     by: Annotated[str | None, o.option("Also give sizes for each value of this column.", "COLUMN")] = None,
     weight: Annotated[str | None, o.option("Weight documents by this column.", "COLUMN")] = None,
-    raw: Annotated[
-        bool, o.option("In CSV, leave text that a spreadsheet would run as it is.", None, "--raw")
-    ] = False,
+    raw: Annotated[bool, o.option("In CSV, leave text that a spreadsheet would run as it is.", None, "--raw")] = False,
     text_column: o.TextColumn = None,
     label_column: o.LabelColumn = None,
     encoding: o.Encoding = None,
@@ -38,9 +32,7 @@ def apply(
 
     target = arguments.setdefault("out", _new_file(out, f"{documents.stem}-tagged.csv"))
     tagged = apply(**arguments)
-    sizes = tagged.sizes.rename(
-        columns={"share_tagged": "share tagged", "low": "95% low", "high": "95% high"}
-    )
+    sizes = tagged.sizes.rename(columns={"share_tagged": "share tagged", "low": "95% low", "high": "95% high"})
     title = f"Topic sizes by {tagged.model}" + f", weighted by {weight}" * bool(weight)
     o.show_frame(sizes if by else sizes.drop(columns="group"), title, tagged.method, keys=1 + bool(by))
     log.info("The tagged documents are in %s", target)
@@ -79,7 +71,9 @@ def check(
     topics = found.topics.assign(rare=found.topics["rare"].map({True: "hardly occurs", False: ""})).rename(
         columns={"rare": "problem"}
     )
-    advice = " Models such as CorEx fill a topic that hardly occurs with unrelated words: add seeds, merge it or drop it."
+    advice = (
+        " Models such as CorEx fill a topic that hardly occurs with unrelated words: add seeds, merge it or drop it."
+    )
     o.show_frame(
         topics,
         "Topics",
@@ -96,7 +90,7 @@ def suggest(
         Path | None, o.option("The codebook to write, as CSV. Default: suggested-seeds.csv.", "FILE")
     ] = None,
     topics: Annotated[
-        int | None, o.option("The most new themes to propose. Default: 10.", "N", min=0, max=1000)
+        int | None, o.option("The most new themes to propose. Default: 12.", "N", min=0, max=1000)
     ] = None,
     language: o.Language = None,
     normalise: o.Form = None,
@@ -164,13 +158,9 @@ def score(
             "With 95% intervals, and what three predictions that read no text score on these labels.",
         )
     else:
-        options = o.given(
-            {"reference": reference, "search": search, "language": language, "normalise": normalise}
-        )
+        options = o.given({"reference": reference, "search": search, "language": language, "normalise": normalise})
         frame = score_topics(named[0], measures=measures.replace(",", " ").split(), top=top, **options)
-        sources = " ".join(
-            f"{name.capitalize()}: {source}." for name, source in frame.attrs.items() if source
-        )
+        sources = " ".join(f"{name.capitalize()}: {source}." for name, source in frame.attrs.items() if source)
         shown = frame.copy()
         shown.loc[len(frame)] = [
             "(mean)",
@@ -181,7 +171,5 @@ def score(
     if out:
         write_bytes(
             out,
-            csv_text(
-                frame.columns, frame.astype(object).where(frame.notna(), None).itertuples(index=False)
-            ).encode(),
+            csv_text(frame.columns, frame.astype(object).where(frame.notna(), None).itertuples(index=False)).encode(),
         )

@@ -17,18 +17,14 @@ def compare(
     dataset: Annotated[
         list[str] | None, o.option("A public dataset: mams, oposum-headsets or nlupp-banking.", "NAME")
     ] = None,
-    study: Annotated[
-        str | None, o.option("A study file, or thesis for the thesis's protocol.", "FILE")
-    ] = None,
+    study: Annotated[str | None, o.option("A study file, or thesis for the thesis's protocol.", "FILE")] = None,
     models: o.Models = None,
     out: Annotated[Path | None, o.option("The output folder. Default: one under runs/.", "DIR")] = None,
     repeats: o.Repeats = None,
     iterations: o.Iterations = None,
     seed: o.Seed = None,
     jobs: o.Jobs = None,
-    topics: Annotated[
-        int | None, o.option("Topics in all; those beyond the codebook's have no seeds.", "K")
-    ] = None,
+    topics: Annotated[int | None, o.option("Topics in all; those beyond the codebook's have no seeds.", "K")] = None,
     settings: o.Settings = None,
     assign: Annotated[
         str | None, o.option("Each model's own decision (default), or the top two above 5%.", "own|thesis")
@@ -45,9 +41,7 @@ def compare(
     ] = None,
     reference: o.Reference = None,
     search: o.Search = None,
-    scores: Annotated[
-        str | None, o.option("Further coherence measures: c_npmi, c_uci, c_v, u_mass.", "A,B")
-    ] = None,
+    scores: Annotated[str | None, o.option("Further coherence measures: c_npmi, c_uci, c_v, u_mass.", "A,B")] = None,
     language: o.Language = None,
     normalise: o.Form = None,
     stop_words: o.StopWords = None,
@@ -56,9 +50,7 @@ def compare(
     id_column: o.IdColumn = None,
     encoding: o.Encoding = None,
     sheet: o.Sheet = None,
-    time_limit: Annotated[
-        float | None, o.option("Give up on a fit after this long. Default: 3600.", "SECONDS")
-    ] = None,
+    time_limit: Annotated[float | None, o.option("Give up on a fit after this long. Default: 3600.", "SECONDS")] = None,
     scheduler: Annotated[
         str | None, o.option("Fit on this Dask cluster, which is sent the cleaned documents.", "ADDRESS")
     ] = None,

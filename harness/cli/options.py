@@ -56,9 +56,7 @@ IdColumn = Annotated[str | None, option("The column that holds the ids.", "NAME"
 Encoding = Annotated[str | None, option("The encoding of a text file, if it is chosen wrongly.", "NAME")]
 Sheet = Annotated[str | None, option("The sheet of a workbook.", "NAME")]
 Reference = Annotated[str | None, option("The reference corpus for coherence, or none.", "NAME|PATH")]
-Search = Annotated[
-    str | None, option("For GTM: local, searxng:URL, serpapi, brave, saved:FOLDER or none.", "NAME")
-]
+Search = Annotated[str | None, option("For GTM: local, searxng:URL, serpapi, brave, saved:FOLDER or none.", "NAME")]
 
 
 def given(arguments: dict[str, Any]) -> dict[str, Any]:

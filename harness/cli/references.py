@@ -13,7 +13,8 @@ app = o.group("Build, download and list the reference corpora that coherence is 
 def _describe(index: Any) -> None:
     facts = index.facts
     print(
-        f"{facts['name']}: {facts['documents']:,} articles, {facts['tokens']:,} tokens, {facts['language']}, {facts['normalise']}"
+        f"{facts['name']}: {facts['documents']:,} articles, {facts['tokens']:,} tokens, {facts['language']}, "
+        f"{facts['normalise']}"
     )
 
 
@@ -21,9 +22,7 @@ def _describe(index: Any) -> None:
 def build(
     sources: Annotated[
         list[Path],
-        typer.Argument(
-            help="Wikipedia dumps, WikiExtractor output, JSON Lines, CSV, Parquet or folders of text."
-        ),
+        typer.Argument(help="Wikipedia dumps, WikiExtractor output, JSON Lines, CSV, Parquet or folders of text."),
     ],
     out: Annotated[Path, o.option("The folder of the index.", "PATH")],
     language: o.Language = None,
@@ -42,9 +41,7 @@ def build(
 @app.command()
 def get(
     name: Annotated[str, typer.Argument(help="wikipedia-CODE, such as wikipedia-en.")],
-    articles: Annotated[
-        int | None, o.option("How many articles to index. Default: 50000.", "N", min=1)
-    ] = None,
+    articles: Annotated[int | None, o.option("How many articles to index. Default: 50000.", "N", min=1)] = None,
     mirror: Annotated[
         str | None, o.option("A mirror of Wikimedia's dumps.", "URL", envvar="TOPICBENCH_WIKIPEDIA_MIRROR")
     ] = None,

@@ -12,9 +12,7 @@ env = o.group("List, install and remove the environments that some models run in
 
 
 def models(
-    name: Annotated[
-        str | None, typer.Argument(help="A model, to see its settings.", show_default=False)
-    ] = None,
+    name: Annotated[str | None, typer.Argument(help="A model, to see its settings.", show_default=False)] = None,
 ) -> None:
     """Show which models are ready, and how to get the rest."""
     from topicbench.adapters.isolation.provide import provide
@@ -47,9 +45,7 @@ def models(
             try:
                 versions = provide(adapter, install=False)[1]
                 state = (
-                    f"ready ({adapter.library} {versions[adapter.library]})"
-                    if adapter.library in versions
-                    else "ready"
+                    f"ready ({adapter.library} {versions[adapter.library]})" if adapter.library in versions else "ready"
                 )
             except Unavailable as error:
                 state = str(error)
@@ -79,7 +75,8 @@ def list_() -> None:
     folders = stored_environments()
     for folder in folders:
         print(
-            f"{folder.name.rpartition('-')[0]:24} {'ready' if (folder / 'ready.json').exists() else 'unfinished':11} {folder}"
+            f"{folder.name.rpartition('-')[0]:24} {'ready' if (folder / 'ready.json').exists() else 'unfinished':11} "
+            f"{folder}"
         )
     if not folders:
         print("None is set up. Each is on first use, or with: topicbench env install NAME")
@@ -93,9 +90,7 @@ def install(names: Annotated[list[str], typer.Argument(help="guidedlda, r, r-btm
     from topicbench.adapters.registry import adapter_for, locations
 
     adapters = {model: adapter_for(model) for model in locations()}
-    adapters = {
-        adapter.environment: adapter for adapter in adapters.values() if adapter.environment
-    } | adapters
+    adapters = {adapter.environment: adapter for adapter in adapters.values() if adapter.environment} | adapters
     for name in set(names) - adapters.keys():
         raise unknown("environment or model", name, adapters)
     status = 0

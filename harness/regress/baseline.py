@@ -56,9 +56,7 @@ class Baseline(BaseModel):
         try:
             return cls.model_validate(read_json(path))
         except ValidationError:
-            raise InputError(
-                f"{path} is not a baseline. Make one with `topicbench regress record`."
-            ) from None
+            raise InputError(f"{path} is not a baseline. Make one with `topicbench regress record`.") from None
 
     def write(self, path: Path) -> None:
         text = json_bytes(self.model_dump(exclude_defaults=True)).decode()
@@ -85,17 +83,13 @@ def measure(study: Study, runtimes: Mapping[str, Runtime] | None = None) -> list
         store.provide(entry.variant.model for entry in entries)
         scorers = {dataset.name: topic_scorer(dataset, study, None, None) for dataset in datasets}
         fit_entries([entry for entry in entries if entry.variant.model in store.versions], store, scorers)
-        return [
-            _record(entry, Evaluation(entry.dataset, store, scorers[entry.dataset.name])) for entry in entries
-        ]
+        return [_record(entry, Evaluation(entry.dataset, store, scorers[entry.dataset.name])) for entry in entries]
 
 
 def _record(entry: Entry, evaluation: Evaluation) -> Record:
     dataset, variant, store = entry.dataset, entry.variant, evaluation.store
     study, labels = store.study, dataset.documents.labels
-    reading = dataset.spec.model_dump(
-        include={"language", "normalise", "stop_words", "min_count", "length_filter"}
-    )
+    reading = dataset.spec.model_dump(include={"language", "normalise", "stop_words", "min_count", "length_filter"})
     record = Record(
         dataset=dataset.name,
         name=variant.name,
@@ -127,8 +121,7 @@ def _record(entry: Entry, evaluation: Evaluation) -> Record:
             repeats.append(scores)
             record.fingerprints.append(digest(np.packbits(tags.assigned))[:8])
             record.top_words = record.top_words or {
-                topic: ", ".join(words[:10])
-                for topic, words in zip(tagger.fit.topics, tagger.fit.words, strict=True)
+                topic: ", ".join(words[:10]) for topic, words in zip(tagger.fit.topics, tagger.fit.words, strict=True)
             }
     evaluation.score_words()
     record.failure = next(iter([*entry.failures, *(failure.cause for failure in evaluation.failures)]), None)

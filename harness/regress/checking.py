@@ -86,7 +86,10 @@ def check(
     tolerance: float = TOLERANCE,
     **options: Any,
 ) -> Outcome:
-    """Fit the baseline's study again, never from a store, and judge the change. `options` may give `jobs` or another `seed`."""
+    """Fit the baseline's study again, never from a store, and judge the change.
+
+    `options` may give `jobs` or another `seed`.
+    """
     path = Path(baseline)
     stored = Baseline.read(path)
     names = [model["name"] for model in stored.study["models"]]

@@ -66,8 +66,7 @@ def judge(
                 if before.versions.get(name) != after.versions.get(name)
             }
             outcome.versions |= {
-                name: [side.versions.get(name, "none") for side in (before, after)]
-                for name in sorted(changed)
+                name: [side.versions.get(name, "none") for side in (before, after)] for name in sorted(changed)
             }
         if whole:
             outcome.verdicts.append(Verdict(after.dataset, after.name, "all", whole[0], remark=whole[1]))
@@ -77,9 +76,7 @@ def judge(
             now = after.scores.get(score)
             if not now:
                 outcome.verdicts.append(
-                    Verdict(
-                        after.dataset, after.name, score, "newly failing", remark="the score no longer exists"
-                    )
+                    Verdict(after.dataset, after.name, score, "newly failing", remark="the score no longer exists")
                 )
                 continue
             same = now == was and after.fingerprints == before.fingerprints
@@ -110,9 +107,7 @@ def _whole_model(before: Record | None, after: Record) -> tuple[str, str] | None
     problem = after.unavailable or after.failure
     if problem:
         return (
-            ("not comparable", f"it fails on both sides: {problem}")
-            if before.failure
-            else ("newly failing", problem)
+            ("not comparable", f"it fails on both sides: {problem}") if before.failure else ("newly failing", problem)
         )
     return ("fixed", f"it failed before: {before.failure}") if before.failure else None
 
@@ -123,10 +118,7 @@ def _test(tests: list[tuple[Verdict, list[float], list[float]]], tolerance: floa
     halves = [difference.p_value() / 2 for difference in differences]
     for sign, word in ((-1, "regressed"), (1, "improved")):
         adjusted = holm(
-            [
-                half if sign * difference.mean > 0 else 1
-                for half, difference in zip(halves, differences, strict=True)
-            ]
+            [half if sign * difference.mean > 0 else 1 for half, difference in zip(halves, differences, strict=True)]
         )
         for (verdict, was, now), difference, p in zip(tests, differences, adjusted, strict=True):
             if sign * difference.mean > 0 and min(len(was), len(now)) > 1:

@@ -13,10 +13,12 @@ _MOST_LINES = 30
 
 def headline(outcome: Outcome) -> str:
     counts = ", ".join(
-        f"{count} {word}"
-        for word, count in Counter(verdict.verdict for verdict in outcome.verdicts).most_common()
+        f"{count} {word}" for word, count in Counter(verdict.verdict for verdict in outcome.verdicts).most_common()
     )
-    return f"{'FAILED' if not outcome.passed else 'Passed' if outcome.compared else 'Nothing could be compared'}: {counts}."
+    return (
+        f"{'FAILED' if not outcome.passed else 'Passed' if outcome.compared else 'Nothing could be compared'}: "
+        f"{counts}."
+    )
 
 
 def markdown(outcome: Outcome) -> str:
@@ -30,11 +32,15 @@ def markdown(outcome: Outcome) -> str:
         [
             *map(text, (each.dataset, each.model, each.score)),
             Cell(("", each.verdict) if each.verdict in FAILING else (each.verdict,)),
+            *(Cell(value=value) for value in (each.old, each.new, each.p_value)),
+            text(each.remark),
         ]
-        + [*(Cell(value=value) for value in (each.old, each.new, each.p_value)), text(each.remark)]
         for each in sorted(outcome.verdicts, key=lambda each: each.verdict not in FAILING)
     ]
-    caption = f"Means over repeats. A regression is a loss of more than {outcome.tolerance:g} with p below {LEVEL:g} (Welch's test, one-sided, Holm-corrected)."
+    caption = (
+        f"Means over repeats. A regression is a loss of more than {outcome.tolerance:g} with p below {LEVEL:g} "
+        "(Welch's test, one-sided, Holm-corrected)."
+    )
     parts = [
         f"## Regression check\n\n{headline(outcome)}\n",
         Table("regress", "Verdicts", caption, columns, rows).markdown(),
@@ -62,13 +68,7 @@ def as_json(outcome: Outcome) -> bytes:
 
 def junit(outcome: Outcome) -> bytes:
     def kind(verdict: Verdict) -> str | None:
-        return (
-            "failure"
-            if verdict.verdict in FAILING
-            else "skipped"
-            if verdict.verdict == "not comparable"
-            else None
-        )
+        return "failure" if verdict.verdict in FAILING else "skipped" if verdict.verdict == "not comparable" else None
 
     kinds = Counter(map(kind, outcome.verdicts))
     root = ElementTree.Element("testsuites")

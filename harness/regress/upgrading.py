@@ -66,9 +66,7 @@ def _environment(adapter: Adapter, version: str) -> Environment:
     numbered = version == "latest" or re.fullmatch(r"\d[\w.+!-]*", version)
     if not numbered and not Path(version).exists():
         raise InputError(f"{version!r} is no version number, installed, latest, file or folder.")
-    version, fingerprint = (
-        (version, "") if numbered else (str(Path(version).resolve()), _content(Path(version)))
-    )
+    version, fingerprint = (version, "") if numbered else (str(Path(version).resolve()), _content(Path(version)))
     name = f"{package}-{version if numbered else 'local'}"
     if package in adapter.r_packages:
         base = base_r(install=True)
@@ -76,14 +74,10 @@ def _environment(adapter: Adapter, version: str) -> Environment:
         return RPackage(
             name, base, package, version, str(datetime.date.today()) if version == "latest" else fingerprint
         )
-    wanted = (
-        f"{package}=={latest_version(package) if version == 'latest' else version}" if numbered else version
-    )
+    wanted = f"{package}=={latest_version(package) if version == 'latest' else version}" if numbered else version
     if adapter.environment == "guidedlda" and not wanted.endswith(".whl"):
         return GuidedLDAEnvironment(name, (wanted,), fingerprint)
-    return PythonEnvironment(
-        name, (wanted, *(other for other in adapter.packages if other != package)), fingerprint
-    )
+    return PythonEnvironment(name, (wanted, *(other for other in adapter.packages if other != package)), fingerprint)
 
 
 def _content(path: Path) -> str:
@@ -93,8 +87,5 @@ def _content(path: Path) -> str:
         if file.is_file() and not any(map(_BUILD_PRODUCTS.fullmatch, file.relative_to(path).parts))
     ]
     return digest(
-        [
-            (file.relative_to(path).as_posix(), file_hash(file))
-            for file in (files if path.is_dir() else [path])
-        ]
+        [(file.relative_to(path).as_posix(), file_hash(file)) for file in (files if path.is_dir() else [path])]
     )

@@ -3,11 +3,13 @@
 import io
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import TightLayoutEngine
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from topicbench.analysis.catalogue import METRICS
@@ -19,6 +21,7 @@ _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#
 _MARKERS = "osD^vP"
 _WIDTH = 6.3
 _MOST_TOPICS = 60
+_MOST_TRACED = 2
 _STYLE: Any = {
     "font.size": 8,
     "axes.titlesize": 8.5,
@@ -42,48 +45,65 @@ class Picture(NamedTuple):
     pdf: bytes
 
 
-def all_figures(findings: Findings) -> Iterator[Picture]:
-    with mpl.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        for name, caption, figure in _figures(findings):
-            png, pdf = io.BytesIO(), io.BytesIO()
-            figure.get_layout_engine().execute(figure)
-            figure.set_layout_engine("none")  # once is enough for both formats
-            figure.savefig(png, format="png", dpi=160)
-            figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-            yield Picture(name, caption, png.getvalue(), pdf.getvalue())
+class _Plan(NamedTuple):
+    """A figure with one panel for each item."""
+
+    name: str
+    caption: str
+    items: Sequence[Any]
+    draw: Callable[[Any, Any], None]
+    height: float
+    across: int = 2
+    legend: bool = False
 
 
-def _figures(findings: Findings) -> Iterator[tuple[str, str, Any]]:
+def all_figures(findings: Findings) -> list[Picture]:
+    """A second process, where there is a core for it, draws about half of the panels."""
+    from loky import ProcessPoolExecutor, cpu_count
+
+    plans = [plan for plan in _plans(findings) if plan.items]
+    if cpu_count() < 2:
+        return _pictures(plans)
+    halves: tuple[list[_Plan], list[_Plan]] = [], []
+    for plan in sorted(plans, key=lambda plan: -len(plan.items)):
+        min(halves, key=lambda half: sum(1 + len(own.items) for own in half)).append(plan)
+    with ProcessPoolExecutor(1) as helper:
+        theirs = helper.submit(_pictures, halves[1])
+        drawn = {picture.name: picture for picture in [*_pictures(halves[0]), *theirs.result()]}
+    return [drawn[plan.name] for plan in plans]
+
+
+def _plans(findings: Findings) -> Iterator[_Plan]:
     datasets = findings.datasets
-    bars = 0.75 + 0.19 * len(findings.model_names)
-    if scored := [dataset for dataset in datasets if findings.ranking(dataset)]:
-        yield "scores", "Macro-F1 with 95% intervals.", _panels(scored, _scores, bars)
-        figure = _panels(
-            scored, lambda axes, dataset: _against_time(axes, dataset, findings.contenders), 2.4, more=0.5
-        )
-        marks = {line.get_label(): line for axes in figure.axes for line in axes.lines}
-        figure.legend(marks.values(), marks, loc="outside lower center", ncols=4)
-        yield "quality_and_time", "Macro-F1 against the time of one fit.", figure
-    if modelled := [dataset for dataset in datasets if fitted(dataset)]:
-        height = 1.3 + 0.17 * min(_MOST_TOPICS, max(len(topic_names(dataset)) for dataset in modelled))
-        yield (
-            "topic_sizes",
-            "Percentage of documents tagged with each topic, beside the percentage labelled with it.",
-            _panels(modelled, _heat_map, height, across=2 if len(findings.contenders) < 6 else 1),
-        )
+    scored = [dataset for dataset in datasets if findings.ranking(dataset)]
+    yield _Plan("scores", "Macro-F1 with 95% intervals.", scored, _scores, 0.75 + 0.19 * len(findings.model_names))
+    draw = partial(_against_time, names=findings.contenders)
+    yield _Plan("quality_and_time", "Macro-F1 against the time of one fit.", scored, draw, 2.4, legend=True)
+    height = 1.3 + 0.17 * min(_MOST_TOPICS, max(len(topic_names(dataset)) for dataset in datasets))
+    caption = "Percentage of documents tagged with each topic, beside the percentage labelled with it."
+    yield _Plan(
+        "topic_sizes",
+        caption,
+        list(filter(fitted, datasets)),
+        _heat_map,
+        height,
+        1 + (len(findings.contenders) < 10),
+    )
     traces = [
-        (dataset, name, model)
-        for dataset in datasets
+        (dataset.name, name, model)
+        for dataset in datasets[:_MOST_TRACED]
         for name, model in fitted(dataset).items()
         if len(model.trace) > 2
     ]
-    if traces:
-        yield (
-            "convergence",
-            "Each model's own objective during its first fit. They cannot be compared between models.",
-            _panels(traces, _trace, 1.55, across=3),
-        )
+    caption = "Each model's own objective during its first fit. They cannot be compared between models."
+    yield _Plan(
+        "convergence",
+        caption + f" The first {_MOST_TRACED} datasets." * (len(datasets) > _MOST_TRACED),
+        traces,
+        _trace,
+        1.55,
+        3,
+    )
     sweeps = [
         (dataset, sweep, group)
         for dataset in datasets
@@ -91,39 +111,51 @@ def _figures(findings: Findings) -> Iterator[tuple[str, str, Any]]:
         if sweep.points
         for group in range(3)
     ]
-    if sweeps:
-        yield (
-            "sweep",
-            "A model's objective and scores as one setting changes; one fit at each value.",
-            _panels(sweeps, _sweep, 2.3, across=3),
-        )
-    yield (
+    yield _Plan(
+        "sweep",
+        "A model's objective and scores as one setting changes; one fit at each value.",
+        sweeps,
+        _sweep,
+        2.3,
+        3,
+    )
+    yield _Plan(
         "document_lengths",
         "Lengths of the documents. The last bar holds all from 500 characters up.",
-        _panels(datasets, _lengths, 2.0),
+        datasets,
+        _lengths,
+        2.0,
     )
-    yield (
-        "top_words",
-        "The most frequent words after cleaning.",
-        _panels(datasets, lambda axes, dataset: _bars(axes, dataset, dataset.top_words), 2.2),
+    words, pairs = (
+        [(dataset.name, getattr(dataset, kind)) for dataset in datasets] for kind in ("top_words", "top_pairs")
     )
-    yield (
-        "top_pairs",
-        "The most frequent pairs of neighbouring words after cleaning.",
-        _panels(datasets, lambda axes, dataset: _bars(axes, dataset, dataset.top_pairs), 2.2),
-    )
+    yield _Plan("top_words", "The most frequent words after cleaning.", words, _bars, 2.2)
+    yield _Plan("top_pairs", "The most frequent pairs of neighbouring words after cleaning.", pairs, _bars, 2.2)
 
 
-def _panels(
-    items: Sequence[Any], draw: Callable[[Any, Any], None], height: float, across: int = 2, more: float = 0
-) -> Any:
-    across = min(across, len(items))
-    down = -(-len(items) // across)
-    figure = Figure((_WIDTH, height * down + more), layout="constrained")
+def _pictures(plans: list[_Plan]) -> list[Picture]:
+    with mpl.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        return list(map(_picture, plans))
+
+
+def _picture(plan: _Plan) -> Picture:
+    across = min(plan.across, len(plan.items))
+    down = -(-len(plan.items) // across)
+    figure = Figure((_WIDTH, plan.height * down + 0.5 * plan.legend))
     grid = figure.add_gridspec(down, across)
-    for position, item in enumerate(items):
-        draw(figure.add_subplot(grid[position]), item)
-    return figure
+    for position, item in enumerate(plan.items):
+        plan.draw(figure.add_subplot(grid[position]), item)
+    below = 0.0
+    if plan.legend:
+        marks = {str(line.get_label()): line for axes in figure.axes for line in axes.lines}
+        figure.legend(list(marks.values()), list(marks), loc="lower center", ncols=4)
+        below = (0.1 + 0.17 * -(-len(marks) // 4)) / figure.get_figheight()
+    TightLayoutEngine(pad=0.6, h_pad=1.2, w_pad=1.2, rect=(0, below, 1, 1)).execute(figure)  # once, for both formats
+    png, pdf = io.BytesIO(), io.BytesIO()
+    figure.savefig(png, format="png", dpi=160)
+    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return Picture(plan.name, plan.caption, png.getvalue(), pdf.getvalue())
 
 
 def _short(name: str, most: int = 26) -> str:
@@ -178,9 +210,7 @@ def _log_scale(axes: Any) -> None:
 def _heat_map(axes: Any, dataset: DatasetFindings) -> None:
     topics = topic_names(dataset)[:_MOST_TOPICS]
     columns = {"(labels)": dataset.label_shares} if dataset.label_shares else {}
-    columns |= {
-        name: {topic.name: topic.tagged for topic in model.topics} for name, model in fitted(dataset).items()
-    }
+    columns |= {name: {topic.name: topic.tagged for topic in model.topics} for name, model in fitted(dataset).items()}
     shares = 100 * np.array([[own.get(topic, np.nan) for own in columns.values()] for topic in topics])
     top = max(np.nanmax(shares), 1)
     axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=top, edgecolors="white", linewidth=0.5)
@@ -209,10 +239,10 @@ def _heat_map(axes: Any, dataset: DatasetFindings) -> None:
     axes.tick_params(length=0)
 
 
-def _trace(axes: Any, item: tuple[DatasetFindings, str, ModelFindings]) -> None:
+def _trace(axes: Any, item: tuple[str, str, ModelFindings]) -> None:
     dataset, name, model = item
     axes.plot(*np.array(model.trace).T, color=_COLOURS[0], linewidth=1)
-    axes.set(title=f"{_short(name)}\n{_short(dataset.name)}", xlabel="Iteration")
+    axes.set(title=f"{_short(name)}\n{_short(dataset)}", xlabel="Iteration")
     axes.set_ylabel(model.objective, size=6.5)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(3))
@@ -223,9 +253,7 @@ def _sweep(axes: Any, item: tuple[DatasetFindings, SweepFindings, int]) -> None:
     dataset, sweep, group = item
     has = sweep.points[0][1]
     coherence = [name for name in ("gtm", "gtm_local", "npmi", "npmi_corpus") if name in has][:1]
-    metrics = [
-        name for name in (["objective"], ["macro_f1", "nmi_s", "bcubed_f1"], coherence)[group] if name in has
-    ]
+    metrics = [name for name in (["objective"], ["macro_f1", "nmi_s", "bcubed_f1"], coherence)[group] if name in has]
     values = [value for value, _ in sweep.points]
     for i, metric in enumerate(metrics):
         label = METRICS[metric].heading if metric in METRICS else str(sweep.objective).capitalize()
@@ -257,9 +285,10 @@ def _lengths(axes: Any, dataset: DatasetFindings) -> None:
     axes.yaxis.set_major_formatter(_PLAIN)
 
 
-def _bars(axes: Any, dataset: DatasetFindings, counts: list[tuple[str, int]]) -> None:
+def _bars(axes: Any, item: tuple[str, list[tuple[str, int]]]) -> None:
+    dataset, counts = item
     axes.barh(range(len(counts)), [count for _, count in counts], color=_COLOURS[0])
     axes.set_yticks(range(len(counts)), [_short(word) for word, _ in counts])
-    axes.set(title=_short(dataset.name), xlabel="Occurrences", ylim=(max(1, len(counts)) - 0.4, -0.6))
+    axes.set(title=_short(dataset), xlabel="Occurrences", ylim=(max(1, len(counts)) - 0.4, -0.6))
     axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
     axes.xaxis.set_major_formatter(_PLAIN)

@@ -39,7 +39,7 @@ _ESCAPES = {
     "\u00a0": "~",
     **{
         letter: f"$\\{name}$"
-        for letter, name in zip("αβηπνθφψ", "alpha beta eta pi nu theta phi psi".split(), strict=True)
+        for letter, name in zip("αβηπνθφψ", ["alpha", "beta", "eta", "pi", "nu", "theta", "phi", "psi"], strict=True)
     },
 }
 # The letters beyond ASCII that pdfLaTeX knows with any font encoding, and those that need T1.
@@ -91,8 +91,7 @@ def _part(table: Table, caption: str) -> str:
         if first:
             name = ", ".join(escaped(cell.text) for cell in section[0][:first])
             body.append(
-                r"\addlinespace" * bool(number)
-                + rf"\multicolumn{{{sum(spans)}}}{{@{{}}l}}{{\itshape {name}}}\\*"
+                r"\addlinespace" * bool(number) + rf"\multicolumn{{{sum(spans)}}}{{@{{}}l}}{{\itshape {name}}}\\*"
             )
         body += [" & ".join(map(_cell, columns, row[first:], intervals)) + r" \\" for row in section]
     layout = "@{}" + "".join(_layout(table, i) for i in range(first, len(table.columns))) + "@{}"
@@ -100,9 +99,7 @@ def _part(table: Table, caption: str) -> str:
     style = r"\footnotesize\setlength{\tabcolsep}{3pt}"
     if lines <= _LONGEST_FLOAT:
         inner = [rf"\begin{{tabular}}{{{layout}}}", head, *body, r"\bottomrule", r"\end{tabular}"]
-        return "\n".join(
-            [r"\begin{table}[htbp]\centering", caption, r"\smallskip" + style, *inner, r"\end{table}"]
-        )
+        return "\n".join([r"\begin{table}[htbp]\centering", caption, r"\smallskip" + style, *inner, r"\end{table}"])
     return "\n".join([
         r"\begingroup" + style + r"\setlength{\LTcapwidth}{\linewidth}",
         rf"\begin{{longtable}}{{{layout}}}",
@@ -151,8 +148,7 @@ def _head(columns: Sequence[Column], spans: list[int]) -> list[str]:
 def _cell(column: Column, cell: Cell, intervals: bool) -> str:
     if column.kind != "number":
         return "".join(
-            rf"\textbf{{{escaped(piece)}}}" if i % 2 else escaped(piece)
-            for i, piece in enumerate(cell.pieces)
+            rf"\textbf{{{escaped(piece)}}}" if i % 2 else escaped(piece) for i, piece in enumerate(cell.pieces)
         )
     value, interval = column.number(cell)
     value = value.replace("-", "$-$").replace("–", "--")

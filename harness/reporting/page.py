@@ -39,8 +39,7 @@ def page(findings: Findings, tables: Sequence[Table], pictures: Sequence[Picture
 def _browsable(findings: Findings, dataset: DatasetFindings, comments: bool) -> dict[str, Any]:
     order = dict.fromkeys([*(name for name, _ in findings.ranking(dataset)), *fitted(dataset)])
     topics: dict[str, dict[str, Any]] = {
-        name: {"name": name, "seeds": dataset.codebook.get(name, []), "models": []}
-        for name in topic_names(dataset)
+        name: {"name": name, "seeds": dataset.codebook.get(name, []), "models": []} for name in topic_names(dataset)
     }
     for model in order:
         for topic in dataset.models[model].topics:

@@ -23,20 +23,12 @@ def score_cells(
     """Each model's cell in one column. Only contenders can be best or tied."""
     own = {name: estimates[metric] for name, estimates in scores.items() if metric in estimates}
     direction = METRICS[metric].direction
-    rivals = {
-        name: direction * estimate.mean for name, estimate in own.items() if name in findings.contenders
-    }
+    rivals = {name: direction * estimate.mean for name, estimate in own.items() if name in findings.contenders}
     top = max(rivals, key=rivals.__getitem__) if direction and len(rivals) > 1 else None
     cells = {}
     for name, estimate in own.items():
         best = top is not None and rivals.get(name) == rivals[top]
-        tied = (
-            top is not None
-            and name in rivals
-            and not best
-            and bool(estimate.interval)
-            and top not in estimate.below
-        )
+        tied = top is not None and name in rivals and not best and bool(estimate.interval) and top not in estimate.below
         tied = tied and metric != "fit_seconds"  # times vary with the load on the machine, which no test covers
         cells[name] = Cell((), estimate.mean, estimate.interval if intervals else None, best, tied)
     return cells
@@ -86,9 +78,7 @@ def rule(findings: Findings) -> str:
 
 
 def _method(findings: Findings, *, labels: bool) -> str:
-    sources = ["the randomness of fits"] * (findings.repeats > 1) + [
-        "the sampling of labelled documents"
-    ] * labels
+    sources = ["the randomness of fits"] * (findings.repeats > 1) + ["the sampling of labelled documents"] * labels
     said = f"Means of {findings.repeats} fits" if findings.repeats > 1 else "One fit each"
     if not sources:
         return f"{said}. Bold marks the best."
@@ -105,7 +95,8 @@ def _on_labels(findings: Findings) -> str:
     spent = " Labels that chose a setting are left out." * any(dataset.spent for dataset in findings.datasets)
     return (
         f"{_method(findings, labels=True)} {rule(findings)} Labelled documents scored: {counts}.{spent} The rows in "
-        "brackets read no text: all documents in the largest topic, the true label sets shuffled, and the labels themselves."
+        "brackets read no text: all documents in the largest topic, the true label sets shuffled, and the labels "
+        "themselves."
     )
 
 
@@ -131,9 +122,7 @@ def side_by_side(
     columns, by_row, points = [MODEL], [], dict[str, None]()
     for dataset in findings.datasets:
         for metric in metrics:
-            scores = {
-                model: own for model, own in _scores(dataset).items() if models is None or model in models
-            }
+            scores = {model: own for model, own in _scores(dataset).items() if models is None or model in models}
             if cells := score_cells(findings, scores, metric):
                 columns.append(_column(metric, dataset.name))
                 plain = {
@@ -155,12 +144,8 @@ def side_by_side(
 
 def comparison_table(findings: Findings) -> Table:
     """The headline scores, one dataset below the other."""
-    coherence = (
-        ["npmi", "coverage"] if all(dataset.reference for dataset in findings.datasets) else ["npmi_corpus"]
-    )
-    metrics = _present(
-        findings, ["macro_f1", "macro_ap", *_CLUSTERING, "assigned", *coherence, "fit_seconds"]
-    )
+    coherence = ["npmi", "coverage"] if all(dataset.reference for dataset in findings.datasets) else ["npmi_corpus"]
+    metrics = _present(findings, ["macro_f1", "macro_ap", *_CLUSTERING, "assigned", *coherence, "fit_seconds"])
     blocks = [(dataset.name, _scores(dataset), dataset.reference_points) for dataset in findings.datasets]
     if len(blocks) > 1:
         blocks.append((f"mean of {len(blocks)} datasets", findings.overall, {}))
@@ -195,7 +180,10 @@ def coherence_tables(findings: Findings) -> Iterator[Table]:
     covered = all(dataset.reference for dataset in findings.datasets)
     metrics = [metric for metric in _COHERENCE if not (covered and metric == "npmi_corpus")]
     own = "" if covered else " Corpus NPMI is counted on the cleaned documents themselves."
-    caption = f"NPMI follows Lau et al. (2014), with a window of 20 words.{own}{_sources(findings)} {_method(findings, labels=False)}"
+    caption = (
+        f"NPMI follows Lau et al. (2014), with a window of 20 words.{own}{_sources(findings)} "
+        f"{_method(findings, labels=False)}"
+    )
     for suffix, size in (("", 10), (TOP_5, 5)):
         yield from side_by_side(
             findings,
@@ -207,8 +195,6 @@ def coherence_tables(findings: Findings) -> Iterator[Table]:
 
 
 def ranks_table(findings: Findings) -> Iterator[Table]:
-    from scipy.stats import rankdata
-
     metrics = [
         metric
         for metric in ("macro_f1", "macro_ap", "onmi", "npmi", "npmi_corpus")
@@ -219,13 +205,10 @@ def ranks_table(findings: Findings) -> Iterator[Table]:
     columns, cells = [MODEL], []
     for metric in metrics:
         names = [name for name in findings.contenders if metric in findings.overall.get(name, {})]
-        ranks = np.mean(
-            [
-                rankdata([-dataset.models[name].scores[metric].mean for name in names])
-                for dataset in findings.datasets
-            ],
-            axis=0,
+        means = np.array(
+            [[dataset.models[name].scores[metric].mean for name in names] for dataset in findings.datasets]
         )
+        ranks = (np.sign(means[:, None] - means[..., None]).sum(axis=2).mean(axis=0) + len(names) + 1) / 2  # ties share
         columns += [
             Column("Mean", group=METRICS[metric].heading),
             Column("Rank", group=METRICS[metric].heading, decimals=1),
@@ -237,14 +220,12 @@ def ranks_table(findings: Findings) -> Iterator[Table]:
                 for name, rank in zip(names, ranks, strict=True)
             }
         )
-    rows = [
-        [text(shown_name(findings, name)), *(own.get(name, Cell()) for own in cells)]
-        for name in findings.overall
-    ]
-    caption = f"Rank 1 is the best on a dataset. The intervals are for these datasets, not for others. {_method(findings, labels=any(dataset.scored for dataset in findings.datasets))} {rule(findings)}"
-    yield Table(
-        "ranks", f"Means and mean ranks over {len(findings.datasets)} datasets", caption, columns, rows
+    rows = [[text(shown_name(findings, name)), *(own.get(name, Cell()) for own in cells)] for name in findings.overall]
+    caption = (
+        "Rank 1 is the best on a dataset. The intervals are for these datasets, not for others. "
+        f"{_method(findings, labels=any(dataset.scored for dataset in findings.datasets))} {rule(findings)}"
     )
+    yield Table("ranks", f"Means and mean ranks over {len(findings.datasets)} datasets", caption, columns, rows)
 
 
 def score_tables(findings: Findings) -> Iterator[Table]:
@@ -261,15 +242,16 @@ def score_tables(findings: Findings) -> Iterator[Table]:
     yield from side_by_side(findings, "clustering", "Clustering scores", on_labels, _CLUSTERING)
     models = {name: model for dataset in findings.datasets for name, model in dataset.models.items()}
     asymmetric = {
-        model.model
-        for model in models.values()
-        if not isinstance(model.settings.get("alpha", 0), int | float)
+        model.model for model in models.values() if not isinstance(model.settings.get("alpha", 0), int | float)
     }
     if pairs := sorted(
         (name for name, model in models.items() if model.model in asymmetric),
         key=lambda name: models[name].model,
     ):
-        caption = "Models whose α differs by topic, beside their symmetric variants. An α from labels follows the tuning split. "
+        caption = (
+            "Models whose α differs by topic, beside their symmetric variants. An α from labels follows the tuning "
+            "split. "
+        )
         yield from side_by_side(
             findings,
             "asymmetric_priors",
@@ -279,5 +261,7 @@ def score_tables(findings: Findings) -> Iterator[Table]:
             pairs,
         )
     yield from coherence_tables(findings)
-    caption = f"Wall-clock time of one fit on one thread, without start-up or compiling. {_method(findings, labels=False)}"
+    caption = (
+        f"Wall-clock time of one fit on one thread, without start-up or compiling. {_method(findings, labels=False)}"
+    )
     yield from side_by_side(findings, "run_times", "Run times", caption, ["fit_seconds"])

@@ -106,9 +106,7 @@ class Table:
         keys = list(range(self.n_keys))
         room -= sum(map(width, keys))
         parts: list[list[int]] = [[]]
-        for _, members in groupby(
-            range(self.n_keys, len(self.columns)), key=lambda i: self.columns[i].group or i
-        ):
+        for _, members in groupby(range(self.n_keys, len(self.columns)), key=lambda i: self.columns[i].group or i):
             group = list(members)
             for block in [group] if sum(map(width, group)) <= room else [[i] for i in group]:
                 if parts[-1] and sum(map(width, parts[-1] + block)) > room:
@@ -146,18 +144,14 @@ class Table:
         columns: list[list[Any]] = []
         for column, *cells in zip(self.columns, *self.rows, strict=True):
             name = column.full_heading
-            columns.append(
-                [name, *(cell.value if column.kind == "number" else "".join(cell.pieces) for cell in cells)]
-            )
+            columns.append([name, *(cell.value if column.kind == "number" else "".join(cell.pieces) for cell in cells)])
             if any(cell.interval for cell in cells):
                 columns += [
                     [f"{name} {end}", *(cell.interval and cell.interval[i] for cell in cells)]
                     for i, end in enumerate(("low", "high"))
                 ]
             if any(cell.best for cell in cells):
-                columns.append(
-                    [f"{name} mark", *("best" if cell.best else "tied" * cell.tied for cell in cells)]
-                )
+                columns.append([f"{name} mark", *("best" if cell.best else "tied" * cell.tied for cell in cells)])
         header, *rows = zip(*columns, strict=True)
         return csv_text(header, rows)
 
@@ -182,9 +176,7 @@ class Table:
         outer = range(self.n_keys - 1)  # these keys become lines of their own
         for part in self.split(console.width, lambda i: 0 if i in outer else self.width(i) + 2):
             console.print(part._for_terminal())
-        console.print(
-            printable(self.caption.replace("Bold marks", "* marks")), style="dim", width=min(room, 110)
-        )
+        console.print(printable(self.caption.replace("Bold marks", "* marks")), style="dim", width=min(room, 110))
         return "\n".join(line.replace("\u00a0", " ").rstrip() for line in out.getvalue().splitlines()) + "\n"
 
     def _for_terminal(self) -> Any:
@@ -204,12 +196,8 @@ class Table:
                     ],
                 )
             )
-            shown.add_column(
-                Text(heading), justify="right" if column.kind == "number" else "left", overflow="fold"
-            )
-        tails = [
-            max(len(column.number(row[i])[1]) for row in self.rows) for i, column in enumerate(self.columns)
-        ]
+            shown.add_column(Text(heading), justify="right" if column.kind == "number" else "left", overflow="fold")
+        tails = [max(len(column.number(row[i])[1]) for row in self.rows) for i, column in enumerate(self.columns)]
         for number, section in enumerate(self.sections()):
             if first:
                 if number:
@@ -219,10 +207,8 @@ class Table:
                 cells = []
                 for column, cell, tail in list(zip(self.columns, row, tails, strict=True))[first:]:
                     value, interval = column.number(cell)
-                    figure = (
-                        f"{value}{'*' if cell.best else TIE if cell.tied else ' '}{interval:>{tail}}".replace(
-                            " ", "\u00a0"
-                        )
+                    figure = f"{value}{'*' if cell.best else TIE if cell.tied else ' '}{interval:>{tail}}".replace(
+                        " ", "\u00a0"
                     )
                     cells.append(Text(figure if column.kind == "number" else cell.text, "bold" * cell.best))
                 shown.add_row(*cells)

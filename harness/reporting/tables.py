@@ -73,9 +73,7 @@ def _about_inputs(findings: Findings) -> Iterator[Table]:
 
 
 def _setting(name: str, value: Any) -> str:
-    shown = (
-        "by topic" if isinstance(value, dict | list) else f"{value:g}" if isinstance(value, float) else value
-    )
+    shown = "by topic" if isinstance(value, dict | list) else f"{value:g}" if isinstance(value, float) else value
     return f"{_SYMBOLS.get(name, name.replace('_', ' '))}\u00a0=\u00a0{shown}"
 
 
@@ -83,31 +81,19 @@ def settings_table(findings: Findings) -> Table:
     def cell(model: ModelFindings | None) -> Cell:
         if model is None:
             return text("–")
-        overruled = (
-            "alpha" if "alpha_sum" in model.settings and isinstance(model.settings["alpha"], float) else None
-        )
+        overruled = "alpha" if "alpha_sum" in model.settings and isinstance(model.settings["alpha"], float) else None
         shown = {
             name: _setting(name, value) + "\u00a0(edge)" * (name in model.edges)
             for name, value in model.settings.items()
             if name != overruled and value != ""
         }
-        return (
-            marked_words(list(shown.values()), [shown[name] for name in model.tuned])
-            if shown
-            else text("none")
-        )
+        return marked_words(list(shown.values()), [shown[name] for name in model.tuned]) if shown else text("none")
 
     rows = [
-        [text(name), *(cell(dataset.models.get(name)) for dataset in findings.datasets)]
-        for name in findings.contenders
+        [text(name), *(cell(dataset.models.get(name)) for dataset in findings.datasets)] for name in findings.contenders
     ]
     objectives = sorted(
-        {
-            model.tuned_by
-            for dataset in findings.datasets
-            for model in dataset.models.values()
-            if model.tuned_by
-        }
+        {model.tuned_by for dataset in findings.datasets for model in dataset.models.values() if model.tuned_by}
     )
     by = ", ".join("the model's own objective" if name == "objective" else name for name in objectives)
     caption = (
@@ -144,8 +130,10 @@ def _diagnostics(findings: Findings) -> Table:
                 )
             ]
     caption = (
-        "Stability is the Jaccard overlap of the top ten words between repeats, and diversity the share of distinct words among "
-        "them. Gain is the objective's rise over the last quarter of the fit, in the worst repeat. Geweke's z compares the "
+        "Stability is the Jaccard overlap of the top ten words between repeats, and diversity the share of distinct "
+        "words among "
+        "them. Gain is the objective's rise over the last quarter of the fit, in the worst repeat. Geweke's z "
+        "compares the "
         "start and the end of the trace's second half, in the first repeat; beyond ±2 the chain still drifts."
     )
     return Table("diagnostics", "Stability and convergence", caption, columns, rows)
@@ -158,10 +146,7 @@ def _about_topics(findings: Findings) -> Iterator[Table]:
         for name in topic_names(dataset):
             keys = [text(dataset.name), text(name)]
             own = {
-                model: topic
-                for model, found in fitted(dataset).items()
-                for topic in found.topics
-                if topic.name == name
+                model: topic for model, found in fitted(dataset).items() for topic in found.topics if topic.name == name
             }
             words += [
                 [*keys, text(model), marked_words(topic.words, dataset.seed_words.get(name, ()))]
@@ -171,11 +156,7 @@ def _about_topics(findings: Findings) -> Iterator[Table]:
             if any(topic.recall is not None for topic in own.values()):
                 accuracy.append(
                     keys
-                    + [
-                        _percent(getattr(topic, part, None))
-                        for topic in topics
-                        for part in ("precision", "recall")
-                    ]
+                    + [_percent(getattr(topic, part, None)) for topic in topics for part in ("precision", "recall")]
                 )
             size = own[ranking[0][0]].size if ranking and ranking[0][0] in own else None
             corrected = Cell(value=100 * size[0], interval=(100 * size[1], 100 * size[2])) if size else Cell()
@@ -188,7 +169,10 @@ def _about_topics(findings: Findings) -> Iterator[Table]:
                 ]
             )
     first = f"From the first repeat. {rule(findings)}"
-    caption = "The top ten words in the first repeat, with the topic's own seeds in bold. A model without seeds has its topics matched to the seed sets by their words."
+    caption = (
+        "The top ten words in the first repeat, with the topic's own seeds in bold. A model without seeds has its "
+        "topics matched to the seed sets by their words."
+    )
     yield Table(
         "top_words",
         "Top words",
@@ -197,9 +181,7 @@ def _about_topics(findings: Findings) -> Iterator[Table]:
         words,
     )
     columns = [
-        Column(part, group=model, decimals=1)
-        for model in findings.contenders
-        for part in ("Precision", "Recall")
+        Column(part, group=model, decimals=1) for model in findings.contenders for part in ("Precision", "Recall")
     ]
     yield Table(
         "per_topic",
@@ -213,7 +195,10 @@ def _about_topics(findings: Findings) -> Iterator[Table]:
         Column("Corrected", decimals=1, ends=True),
         *(Column(model, group="Share tagged", decimals=1) for model in findings.contenders),
     ]
-    caption = "Corrected is the winner's share tagged, adjusted by its errors on the labelled documents, with a 95% interval. It holds if those are a random sample. "
+    caption = (
+        "Corrected is the winner's share tagged, adjusted by its errors on the labelled documents, with a 95% "
+        "interval. It holds if those are a random sample. "
+    )
     table = Table(
         "topic_sizes",
         "Topic sizes (% of documents)",

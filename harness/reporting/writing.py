@@ -28,7 +28,7 @@ def report(run: str | Path | Result) -> Path:
 
 
 def write_report(findings: Findings, folder: Folder) -> None:
-    tables, pictures = all_tables(findings), list(all_figures(findings))
+    tables, pictures = all_tables(findings), all_figures(findings)
     for table in tables:
         for suffix, content in (("md", table.markdown()), ("tex", table.latex()), ("csv", table.csv())):
             folder.write(f"tables/{table.name}.{suffix}", content)
@@ -49,7 +49,4 @@ def _bibliography(findings: Findings) -> str:
             *(key for metric, key in _METRIC_CITATIONS.items() if metric in model.scores),
         }
     entries = Path(__file__).with_name("references.bib").read_text(encoding="utf-8").strip().split("\n\n")
-    return (
-        "\n\n".join(entry for entry in entries if entry[entry.index("{") + 1 : entry.index(",")] in keys)
-        + "\n"
-    )
+    return "\n\n".join(entry for entry in entries if entry[entry.index("{") + 1 : entry.index(",")] in keys) + "\n"

@@ -65,9 +65,7 @@ def default_folders(study: Study) -> tuple[Path, Path]:
     return Path("runs", f"{stem}-{tag}"), Path("runs", ".fits")
 
 
-def run_study(
-    study: Study, out: Path, store_folder: Path | None = None, *, with_report: bool = True
-) -> Result:
+def run_study(study: Study, out: Path, store_folder: Path | None = None, *, with_report: bool = True) -> Result:
     with ExitStack() as stack:
         notices = stack.enter_context(collected_notices())
         stack.enter_context(threadpool_limits(1))  # a sum must not depend on the number of cores
@@ -75,18 +73,14 @@ def run_study(
         folder = Folder(out)
         folder.check()
         # Bad input should be refused before any environment is built, and a finished run needs no cleaning.
-        datasets = (
-            [] if (out / MANIFEST).exists() else [Dataset.prepared(spec, study) for spec in study.datasets]
-        )
+        datasets = [] if (out / MANIFEST).exists() else [Dataset.prepared(spec, study) for spec in study.datasets]
         entries = [entry for dataset in datasets for entry in entries_of(dataset, study)]
         stack.enter_context(folder.claimed())
         executor: Executor = Cluster(study.scheduler) if study.scheduler else Local(study.jobs)
         store = Store(store_folder or out / ".fits", stack.enter_context(closing(executor)), study)
         store.provide(variant.model for variant in study.models)
         for spec in study.datasets:
-            spec.reference = spec.reference or (
-                index.facts["name"] if (index := references[spec.name]) else "none"
-            )
+            spec.reference = spec.reference or (index.facts["name"] if (index := references[spec.name]) else "none")
         facts = identity(study, references, store.versions)
         if is_finished(folder, facts, with_report=with_report):
             result = Result(out)
@@ -109,9 +103,7 @@ def run_study(
         fit_entries(entries, store, scorers)
         executor.close()
 
-        (out / MANIFEST).unlink(
-            missing_ok=True
-        )  # until all is written again, the folder must not look finished
+        (out / MANIFEST).unlink(missing_ok=True)  # until all is written again, the folder must not look finished
         findings = _evaluate(datasets, entries, store, scorers, folder)
         findings.failures[:0] = unavailable
         findings.notices, findings.verdict = notices, verdict(findings)
@@ -156,9 +148,7 @@ def _evaluate(
     findings = Findings(repeats=study.repeats, assign=study.assign, calibrate=study.calibrate, datasets=[])
     with bar("Scoring", len(datasets)) as advance:
         for dataset, evaluation in zip(datasets, evaluations, strict=True):
-            findings.datasets.append(
-                evaluation.run([entry for entry in entries if entry.dataset is dataset], folder)
-            )
+            findings.datasets.append(evaluation.run([entry for entry in entries if entry.dataset is dataset], folder))
             findings.failures += evaluation.failures
             if dataset.codebook:
                 folder.write(f"codebooks/{dataset.name}.csv", codebook_csv(dataset.codebook))
@@ -174,9 +164,7 @@ def _evaluate(
     ]
     folder.write("scores.csv", csv_text(["dataset", "model", "repeat", "metric", "value"], rows))
     header = ["dataset", "model", "repeat", "topic", "rank", "word", "weight"]
-    folder.write(
-        "topics.csv", csv_text(header, (row for evaluation in evaluations for row in evaluation.topic_rows))
-    )
+    folder.write("topics.csv", csv_text(header, (row for evaluation in evaluations for row in evaluation.topic_rows)))
     trials = [
         (
             entry.dataset.name,

@@ -84,9 +84,7 @@ class Dataset:
         documents, codebook = read_inputs(spec)
         name = spec.name
         if not codebook and not study.topics:
-            raise InputError(
-                f"{name}: give a codebook with --seeds, or --topics K for the unsupervised models."
-            )
+            raise InputError(f"{name}: give a codebook with --seeds, or --topics K for the unsupervised models.")
         n_topics = study.topics or len(codebook)
         if n_topics < len(codebook):
             raise InputError(f"{name}: --topics {n_topics} is fewer than the codebook's {len(codebook)}.")
@@ -105,9 +103,7 @@ class Dataset:
             )
         report_seeds(corpus, seeds, settings.normaliser, name)
         if aside := len(documents.ids) - len(corpus.usable):
-            notice(
-                f"{name}: {aside:,} of {len(documents.ids):,} documents have no usable word, and stay unassigned."
-            )
+            notice(f"{name}: {aside:,} of {len(documents.ids):,} documents have no usable word, and stay unassigned.")
         return cls(
             spec,
             documents,
@@ -154,14 +150,10 @@ class Dataset:
         if isinstance(alpha, list):
             topics = topics or tuple(f"free {k + 1}" for k in range(self.n_free))
             if len(alpha) != len(topics):
-                raise InputError(
-                    f"{name}.alpha has {len(alpha)} values, but {self.name} has {len(topics)} topics."
-                )
+                raise InputError(f"{name}.alpha has {len(alpha)} values, but {self.name} has {len(topics)} topics.")
             alpha = dict(zip(topics, alpha, strict=True))
         elif isinstance(alpha, dict) and alpha.keys() != set(topics):
-            raise InputError(
-                f"{name}.alpha must name exactly the topics of {self.name}: {', '.join(topics)}."
-            )
+            raise InputError(f"{name}.alpha must name exactly the topics of {self.name}: {', '.join(topics)}.")
         return dict(settings) | ({"alpha": alpha} if isinstance(alpha, dict) else {})
 
 

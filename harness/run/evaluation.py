@@ -32,8 +32,7 @@ Scores = dict[str, np.ndarray]
 
 def repeat_orders(entry: Entry, store: Store) -> list[Order]:
     return [
-        store.order(entry.dataset, entry.variant, entry.settings, repeat + 1)
-        for repeat in range(store.study.repeats)
+        store.order(entry.dataset, entry.variant, entry.settings, repeat + 1) for repeat in range(store.study.repeats)
     ]
 
 
@@ -57,14 +56,10 @@ class Evaluation:
 
     def __post_init__(self) -> None:
         labels = self.dataset.scored
-        self.label_scorer = (
-            LabelScorer(labels, self.dataset.seeds.names, self.store.study.seed) if labels else None
-        )
+        self.label_scorer = LabelScorer(labels, self.dataset.seeds.names, self.store.study.seed) if labels else None
         self._waiting: list[tuple[Words, Scores]] = []
 
-    def scored(
-        self, order: Order, name: str, repeat: int | None = None
-    ) -> tuple[Tagger, Tags, Scores] | None:
+    def scored(self, order: Order, name: str, repeat: int | None = None) -> tuple[Tagger, Tags, Scores] | None:
         """A fit's tags and scores, or None if it failed. Those of its words are added by `score_words`."""
         dataset = self.dataset
         if (fit := self.store.load(order)) is None:
@@ -103,10 +98,7 @@ class Evaluation:
             if model := self._model(entry, folder):
                 found.models[entry.variant.name] = model
             for sweep, orders in sweep_orders(entry, self.store):
-                points = [
-                    (value, self._swept(order, sweep))
-                    for value, order in zip(sweep.values, orders, strict=True)
-                ]
+                points = [(value, self._swept(order, sweep)) for value, order in zip(sweep.values, orders, strict=True)]
                 swept.append((sweep, entry.variant.adapter.objective, points))
         self.score_words()
         for sweep, objective, points in swept:
@@ -202,17 +194,14 @@ def summarise(evaluations: list[Evaluation]) -> dict[str, dict[str, Estimate]]:
     found: dict[str, dict[str, Estimate]] = {}
     for metric, about in METRICS.items():
         arrays = {
-            name: [evaluation.sample(name, metric) for evaluation in evaluations]
-            for name in evaluations[0].scores
+            name: [evaluation.sample(name, metric) for evaluation in evaluations] for name in evaluations[0].scores
         }
         samples: Mapping[str, Sample] = {
             name: kept
             for name, own in arrays.items()
             if len(kept := [array for array in own if array is not None]) == len(own)
         }
-        below = reliably_below(
-            {name: own for name, own in samples.items() if name != supervised.NAME}, about.direction
-        )
+        below = reliably_below({name: own for name, own in samples.items() if name != supervised.NAME}, about.direction)
         for name, sample in samples.items():
             mean = estimate(sample)
             found.setdefault(name, {})[metric] = Estimate(

@@ -91,9 +91,7 @@ class Local:
 
         pool = ThreadPoolExecutor(self._jobs)
         try:
-            yield from (
-                future.result() for future in as_completed([pool.submit(fit, order) for order in orders])
-            )
+            yield from (future.result() for future in as_completed([pool.submit(fit, order) for order in orders]))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
@@ -109,16 +107,12 @@ class Cluster:
         try:
             from distributed import Client
         except ImportError:
-            raise InputError(
-                '--scheduler needs Dask: pip install ".[dask]" in the topicbench folder.'
-            ) from None
+            raise InputError('--scheduler needs Dask: pip install ".[dask]" in the topicbench folder.') from None
         try:
             self._client = Client(address, timeout=15, set_as_default=False)
             self._client.wait_for_workers(1, timeout=120)
         except (OSError, ValueError) as error:
-            raise InputError(
-                f"--scheduler {address}: no scheduler with a worker answers there ({error})."
-            ) from error
+            raise InputError(f"--scheduler {address}: no scheduler with a worker answers there ({error}).") from error
         self._sent: dict[str, Any] = {}
 
     def versions(self, model: str) -> dict[str, str]:
@@ -135,9 +129,9 @@ class Cluster:
         futures = {}
         for position, order in enumerate(orders):
             data = self._send(order.data)
-            futures[
-                self._client.submit(_fit_there, data, order.request, seconds, pure=False, priority=-position)
-            ] = order
+            futures[self._client.submit(_fit_there, data, order.request, seconds, pure=False, priority=-position)] = (
+                order
+            )
         for future in as_completed(list(futures), loop=self._client.loop):
             order = futures.pop(future)
             advance(1)
@@ -154,9 +148,7 @@ class Cluster:
             file = io.BytesIO()
             write_data(file, data.corpus, data.seeds)
             with warnings.catch_warnings(action="ignore", category=UserWarning):
-                self._sent[data.digest] = self._client.submit(
-                    bytes, file.getvalue(), key=f"corpus-{data.digest}"
-                )
+                self._sent[data.digest] = self._client.submit(bytes, file.getvalue(), key=f"corpus-{data.digest}")
         return self._sent[data.digest]
 
     def close(self) -> None:

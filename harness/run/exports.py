@@ -25,9 +25,7 @@ def topic_cells(assigned: np.ndarray, topics: Sequence[str]) -> list[str]:
     from topicbench.metrics.pairing import distinct_sets
 
     sets, of = distinct_sets(assigned)
-    names = np.array(
-        ["|".join(topics[k] for k in row) for row in np.split(sets.indices, sets.indptr[1:-1])], object
-    )
+    names = np.array(["|".join(topics[k] for k in row) for row in np.split(sets.indices, sets.indptr[1:-1])], object)
     return names[of].tolist()
 
 

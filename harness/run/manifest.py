@@ -29,9 +29,7 @@ _IN_MEMORY = {"documents": "parquet", "labels": "parquet", "seeds": "csv"}
 
 def resolved_study(study: Study) -> dict[str, Any]:
     """The study as TOML values, without where it runs. Inputs given in memory are named as files under inputs/."""
-    content = study.model_dump(
-        exclude={"jobs", "scheduler", "text", "reference", "datasets"}, exclude_none=True
-    )
+    content = study.model_dump(exclude={"jobs", "scheduler", "text", "reference", "datasets"}, exclude_none=True)
     content["datasets"] = []
     for spec in study.datasets:
         own = spec.model_dump(exclude=set(_IN_MEMORY), exclude_none=True)
@@ -53,9 +51,9 @@ def keep_inputs(study: Study, folder: Folder) -> None:
                 folder.write(named[key], codebook_csv(read_codebook(Source(value))))
             elif value is not None:
                 with folder.writing(named[key]) as path:
-                    value.astype(object).where(value.notna(), None).map(as_text).rename(
-                        columns=str
-                    ).to_parquet(path, index=False)
+                    value.astype(object).where(value.notna(), None).map(as_text).rename(columns=str).to_parquet(
+                        path, index=False
+                    )
 
 
 def identity(
@@ -70,8 +68,7 @@ def identity(
         "models": dict(models),
     }
     named_files = [
-        variant.adapter.inputs(variant.adapter.resolved(variant.name, variant.settings))
-        for variant in study.models
+        variant.adapter.inputs(variant.adapter.resolved(variant.name, variant.settings)) for variant in study.models
     ]
     return facts | {"fingerprint": digest(facts, named_files, all_code())}
 
@@ -82,6 +79,4 @@ def is_finished(folder: Folder, facts: Mapping[str, Any], *, with_report: bool) 
         return False
     stored = read_json(folder.path / MANIFEST)
     same = stored["fingerprint"] == facts["fingerprint"] and stored["complete"]
-    return same and all(
-        (folder.path / name).exists() for name in [*stored["files"], *["report.html"] * with_report]
-    )
+    return same and all((folder.path / name).exists() for name in [*stored["files"], *["report.html"] * with_report])

@@ -36,9 +36,7 @@ def check_search(search: str | None, reference: Index | None) -> None:
         fetcher_for(str(search))
 
 
-def topic_scorer(
-    dataset: Dataset, study: Study, reference: Index | None, snapshots: Path | None
-) -> TopicScorer:
+def topic_scorer(dataset: Dataset, study: Study, reference: Index | None, snapshots: Path | None) -> TopicScorer:
     if study.scores and not reference:
         raise InputError(f"{dataset.name}: the scores {listed(study.scores)} need a --reference.")
     return TopicScorer(
@@ -58,9 +56,7 @@ def entries_of(dataset: Dataset, study: Study) -> list[Entry]:
             if not study.models_by_default:
                 raise InputError(f"{variant.name} needs a codebook for {dataset.name}. Give --seeds.")
         elif variant.prior_from_labels and not (dataset.tuning and dataset.codebook):
-            notice(
-                f"{dataset.name}: {variant.name} is left out, since its prior needs labels and a codebook."
-            )
+            notice(f"{dataset.name}: {variant.name} is left out, since its prior needs labels and a codebook.")
         else:
             entries.append(Entry(dataset, variant))
     seeds = dataset.seeds
@@ -74,6 +70,7 @@ def entries_of(dataset: Dataset, study: Study) -> list[Entry]:
     unable = [entry.variant.name for entry in entries if not entry.variant.adapter.overlapping_seeds]
     if shared and unable:
         notice(
-            f"{dataset.name}: {listed(shared)} seed several topics. {', '.join(unable)} cannot do that, and treat them as ordinary words."
+            f"{dataset.name}: {listed(shared)} seed several topics. {', '.join(unable)} cannot do that, and treat "
+            "them as ordinary words."
         )
     return entries

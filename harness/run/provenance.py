@@ -16,9 +16,7 @@ _PACKAGES = ("", ".adapters", ".corpus", ".metrics", ".models", ".reference_corp
 def model_code(model: str) -> str:
     """A hash of the adapter's module and of all that it imports from us or from its own package."""
     start = locations()[model].partition(":")[0]
-    imports = re.compile(
-        rf"^\s*from ((?:topicbench|{re.escape(start.partition('.')[0])})\.[\w.]+) import", re.M
-    )
+    imports = re.compile(rf"^\s*from ((?:topicbench|{re.escape(start.partition('.')[0])})\.[\w.]+) import", re.M)
     sources: dict[str, str] = {}
     waiting = [start, "topicbench.adapters.fit"]
     while waiting:
@@ -32,9 +30,6 @@ def model_code(model: str) -> str:
 def all_code() -> str:
     folders = [Path(import_module("topicbench" + package).__path__[0]) for package in _PACKAGES]
     files = {
-        path
-        for folder in folders
-        for path in folder.rglob("*.*")
-        if path.is_file() and "__pycache__" not in path.parts
+        path for folder in folders for path in folder.rglob("*.*") if path.is_file() and "__pycache__" not in path.parts
     }
     return digest([file_hash(path) for path in sorted(files)])

@@ -46,9 +46,7 @@ def tune(entries: list[Entry], store: Store, scorers: dict[str, TopicScorer]) ->
     for entry in entries:
         entry.objective = _objective(entry, store)
         if entry.objective:
-            data, *halves = (
-                _held_out(entry.dataset, store.study.seed) if entry.objective == "heldout" else (None,)
-            )
+            data, *halves = _held_out(entry.dataset, store.study.seed) if entry.objective == "heldout" else (None,)
             grid = entry.variant.grid or {}
             points = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
             orders = [
@@ -69,7 +67,8 @@ def _objective(entry: Entry, store: Store) -> str | None:
     no_likelihood = objective == "heldout" and type(adapter).log_probabilities is Adapter.log_probabilities
     if no_likelihood or (objective == "objective" and not adapter.objective):
         notice(
-            f"{variant.name} has no {'held-out likelihood' if no_likelihood else 'objective of its own'}, and is not tuned."
+            f"{variant.name} has no {'held-out likelihood' if no_likelihood else 'objective of its own'}, and is not "
+            "tuned."
         )
         return None
     return objective
@@ -108,9 +107,7 @@ def _choose(
             return topics.npmi(fit.words)
         assert dataset.tuning is not None
         tagger = Tagger.of(fit, dataset, store.study.assign)
-        scorer = LabelScorer(
-            dataset.tuning, dataset.seeds.names, store.study.seed, intervals=False, wanted=[objective]
-        )
+        scorer = LabelScorer(dataset.tuning, dataset.seeds.names, store.study.seed, intervals=False, wanted=[objective])
         return float(scorer(tagger.finish(fit.tags, dataset.corpus)).get(objective, [np.nan])[0])
 
     for point, order in zip(points, orders, strict=True):

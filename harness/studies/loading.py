@@ -45,14 +45,8 @@ def load_study(
     **options: Any,
 ) -> Study:
     """Arguments go before the study file. `options` are keys of the study or of its `text`; None is unset."""
-    sources = (
-        [] if documents is None else list(documents) if isinstance(documents, list | tuple) else [documents]
-    )
-    files = [
-        source
-        for source in sources
-        if isinstance(source, str | Path) and Path(source).suffix.lower() == ".toml"
-    ]
+    sources = [] if documents is None else list(documents) if isinstance(documents, list | tuple) else [documents]
+    files = [source for source in sources if isinstance(source, str | Path) and Path(source).suffix.lower() == ".toml"]
     if len(files) + (study is not None) > 1:
         raise InputError("Give one study file at a time.")
     study = files[0] if files else study
@@ -67,20 +61,14 @@ def load_study(
     if "reference" in options:
         options["reference"] = _located(options["reference"], Path())
 
-    given = [
-        _dataset({"documents": source}, Path())
-        for source in sources
-        if not any(source is file for file in files)
-    ]
+    given = [_dataset({"documents": source}, Path()) for source in sources if not any(source is file for file in files)]
     given += [_dataset({"builtin": name}, Path()) for name in split_names(dataset or ())]
     if given or not content.get("datasets"):
         if not given and (seeds is not None or labels is not None):
             raise InputError("Name the documents too: topicbench compare FILE --seeds CODEBOOK.")
         content["datasets"] = _distinctly_named(given or [_dataset({"builtin": "example"}, Path())])
     overrides = text | {
-        key: _path(value, Path())
-        for key, value in (("seeds", seeds), ("labels", labels))
-        if value is not None
+        key: _path(value, Path()) for key, value in (("seeds", seeds), ("labels", labels)) if value is not None
     }
     overrides |= {"reference": options["reference"]} if "reference" in options else {}
     shared = Text.parsed(content.pop("text", {}), f"{place}: text").model_dump(exclude_unset=True)
@@ -116,11 +104,7 @@ def _path(value: Any, base: Path) -> Any:
 
 def _located(reference: Any, base: Path) -> Any:
     """A reference that is a folder by its full path, and any other by its name."""
-    return (
-        _path(reference, base)
-        if isinstance(reference, Path) or Path(base, str(reference)).is_dir()
-        else reference
-    )
+    return _path(reference, base) if isinstance(reference, Path) or Path(base, str(reference)).is_dir() else reference
 
 
 def _read_study(study: str | Path | Mapping[str, Any] | None) -> dict[str, Any]:
@@ -143,11 +127,7 @@ def _read_study(study: str | Path | Mapping[str, Any] | None) -> dict[str, Any]:
 def _dataset(spec: dict[str, Any], base: Path) -> dict[str, Any]:
     """A dataset's keys with full paths, its name, and what its folder holds."""
     spec = spec | ({"documents": spec["folder"]} if "folder" in spec else {})
-    spec = {
-        key: _path(value, base) if key in _FILE_KEYS else value
-        for key, value in spec.items()
-        if key != "folder"
-    }
+    spec = {key: _path(value, base) if key in _FILE_KEYS else value for key, value in spec.items() if key != "folder"}
     if "reference" in spec:
         spec["reference"] = _located(spec["reference"], base)
     if not isinstance(spec.get("documents"), str):
@@ -157,25 +137,18 @@ def _dataset(spec: dict[str, Any], base: Path) -> dict[str, Any]:
     if not path.exists():
         raise InputError(f"{path}: there is no such file or folder.")
     if not path.is_dir():
-        return {
-            "name": (path.parent.name if path.stem == "documents" else path.stem).lstrip(".") or "documents"
-        } | spec
+        return {"name": (path.parent.name if path.stem == "documents" else path.stem).lstrip(".") or "documents"} | spec
     found: dict[str, Any] = {"name": path.name.lstrip(".")}
     for key in _FILE_KEYS:
-        files = sorted(
-            file for file in path.iterdir() if file.stem.lower() == key and file.suffix.lower() in _SUFFIXES
-        )
+        files = sorted(file for file in path.iterdir() if file.stem.lower() == key and file.suffix.lower() in _SUFFIXES)
         if len(files) > 1:
             raise InputError(f"{path} holds {listed(file.name for file in files)}. Keep one of them.")
-        found |= {key: str(file) for file in files}
+        if files:
+            found[key] = str(files[0])
     if (own := path / "dataset.toml").exists():
         keys = read_toml(Source(own))
         Text.parsed(
-            {
-                key: value
-                for key, value in keys.items()
-                if key not in (*_FILE_KEYS, "name", "reference", "note")
-            },
+            {key: value for key, value in keys.items() if key not in (*_FILE_KEYS, "name", "reference", "note")},
             own,
         )
         found |= {key: _path(value, path) if key in _FILE_KEYS else value for key, value in keys.items()}
@@ -187,9 +160,7 @@ def _dataset(spec: dict[str, Any], base: Path) -> dict[str, Any]:
 def _distinctly_named(specs: list[dict[str, Any]]) -> list[dict[str, Any]]:
     names = [spec["name"].casefold() for spec in specs]
     return [
-        spec | {"name": f"{spec['name']}-{names[: i + 1].count(names[i])}"}
-        if names.count(names[i]) > 1
-        else spec
+        spec | {"name": f"{spec['name']}-{names[: i + 1].count(names[i])}"} if names.count(names[i]) > 1 else spec
         for i, spec in enumerate(specs)
     ]
 
@@ -200,12 +171,8 @@ def _choose_models(content: dict[str, Any], wanted: str | Sequence[str] | None) 
     declared = [{"name": item.get("model"), "model": item.get("name")} | item for item in declared]
     if wanted is not None:
         own = {item["name"]: item for item in declared}
-        declared = [
-            own.get(name, {"name": name, "model": name}) for name in dict.fromkeys(split_names(wanted))
-        ]
-        content["sweeps"] = [
-            sweep for sweep in content.get("sweeps", []) if sweep.get("model") in split_names(wanted)
-        ]
+        declared = [own.get(name, {"name": name, "model": name}) for name in dict.fromkeys(split_names(wanted))]
+        content["sweeps"] = [sweep for sweep in content.get("sweeps", []) if sweep.get("model") in split_names(wanted)]
     elif not declared:
         declared = [{"name": name, "model": name} for name in DEFAULT_MODELS]
         content["models_by_default"] = True
@@ -228,7 +195,7 @@ def _apply_settings(variants: list[dict[str, Any]], settings: Mapping[str, Any])
     by_name = {variant["name"]: variant for variant in variants}
     for key, value in settings.items():
         name, _, setting = (key, "", "") if key in by_name else key.rpartition(".")
-        if not (setting and name or isinstance(value, Mapping)):
+        if not ((setting and name) or isinstance(value, Mapping)):
             raise InputError(f"--set {key}: write MODEL.SETTING=VALUE.")
         if name not in by_name:
             raise unknown("model of this study:", name or key, by_name)

@@ -34,9 +34,7 @@ class Section(BaseModel):
         except ValidationError as error:
             problems = []
             for problem in error.errors()[:5]:
-                key = "".join(
-                    f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]
-                )
+                key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])
                 said = "there is no such key" if problem["type"] == "extra_forbidden" else problem["msg"]
                 problems.append(f"{key[1:]}: " * bool(key) + said.removeprefix("Value error, ").rstrip("."))
             raise InputError(f"{place}: {'; '.join(problems)}.") from None
@@ -45,7 +43,7 @@ class Section(BaseModel):
 class Text(Section):
     """How documents are read and cleaned. A dataset's own keys go before the study's."""
 
-    language: str | None = Field(None, pattern=r"^[a-z]{2,3}$")
+    language: str | None = Field(default=None, pattern=r"^[a-z]{2,3}$")
     normalise: Literal["lemma", "stem", "none"] = "lemma"
     stop_words: list[str] = []
     min_count: Count = 2
@@ -91,9 +89,7 @@ class Variant(Section):
 
     @model_validator(mode="after")
     def _valid_settings(self) -> Self:
-        enforce(
-            "settings in one grid", prod(map(len, (self.grid or {}).values())), self.name, "Use fewer values."
-        )
+        enforce("settings in one grid", prod(map(len, (self.grid or {}).values())), self.name, "Use fewer values.")
         self.adapter.resolved(self.name, self.settings)
         for key, values in (self.grid or {}).items():
             for value in values:
@@ -169,7 +165,4 @@ class Study(Section):
     @property
     def reads_labels(self) -> bool:
         """Whether some setting is chosen from labels, which then need a tuning split."""
-        return any(
-            self.objective_of(variant) in LABEL_METRICS or variant.prior_from_labels
-            for variant in self.models
-        )
+        return any(self.objective_of(variant) in LABEL_METRICS or variant.prior_from_labels for variant in self.models)

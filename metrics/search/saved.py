@@ -1,8 +1,10 @@
 """Result pages saved from a browser. The fetcher's argument is their folder."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from bs4 import BeautifulSoup
 
@@ -27,14 +29,12 @@ class SavedPages(Fetcher):
     def _pages(self) -> dict[tuple[str, ...], list[str]]:
         pages: dict[tuple[str, ...], list[str]] = {}
         paths = [path for path in Path(self.argument).iterdir() if path.suffix.lower() in (".html", ".htm")]
-        for path in sorted(
-            paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(9), path.stem)
-        ):
+        for path in sorted(paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(9), path.stem)):
             page = BeautifulSoup(path.read_bytes(), "html.parser")
             box = page.select_one('textarea[name="q"], input[name="q"]')
             query = str(box.get("value") or box.get_text()) if box else ""
             query = query or (page.title.get_text().rsplit(" - ", 1)[0] if page.title else path.stem)
-            found = next((tags for selector in _TITLES if (tags := page.select(selector))), [])
+            found: Sequence[Any] = next((tags for selector in _TITLES if (tags := page.select(selector))), [])
             pages.setdefault(_words(query), []).extend(" ".join(tag.get_text().split()) for tag in found)
         return pages
 

@@ -63,9 +63,7 @@ class _Service(Fetcher):
         return True
 
     def get(self, path: str, parameters: dict[str, Any], headers: dict[str, str] | None = None) -> Any:
-        logs = [
-            logging.getLogger(f"urllib3.{part}") for part in ("connectionpool", "util.retry", "connection")
-        ]
+        logs = [logging.getLogger(f"urllib3.{part}") for part in ("connectionpool", "util.retry", "connection")]
         for log in logs:  # they quote whole addresses
             log.addFilter(self._hide_in_log)
         try:
@@ -85,9 +83,7 @@ class _Service(Fetcher):
             for log in logs:
                 log.removeFilter(self._hide_in_log)
         if response.status_code in self.advice:
-            raise ServiceRefused(
-                f"{self.name} answered {response.status_code}: {self.advice[response.status_code]}"
-            )
+            raise ServiceRefused(f"{self.name} answered {response.status_code}: {self.advice[response.status_code]}")
         if response.status_code != 200:
             raise QueryFailed(f"{self.name} answered {response.status_code}")
         return response.json()

@@ -18,9 +18,7 @@ def search_all(search: str, queries: Iterable[str], folder: Path | None = None) 
     folders = [*([folder] if folder else []), *([cache_dir("searches")] if fetcher.remote else [])]
     paths = {query: [place / f"{digest(search, query)}.json" for place in folders] for query in queries}
     found = {
-        query: read_json(kept[0])
-        for query, own in paths.items()
-        if (kept := [path for path in own if path.exists()])
+        query: read_json(kept[0]) for query, own in paths.items() if (kept := [path for path in own if path.exists()])
     }
     todo = [query for query in paths if query not in found]
     if todo and fetcher.remote:
@@ -58,7 +56,8 @@ def search_all(search: str, queries: Iterable[str], folder: Path | None = None) 
             advance(1)
     if missing := [query for query in paths if query not in found]:
         notice(
-            f"{len(missing)} of {len(paths)} queries have no answer, so their GTM is missing: {causes.most_common(1)[0][0]}."
+            f"{len(missing)} of {len(paths)} queries have no answer, so their GTM is missing: "
+            f"{causes.most_common(1)[0][0]}."
         )
         if folder:
             write_json(folder / "unanswered.json", {"queries": missing})
