@@ -110,6 +110,10 @@ class Adapter:
         """log p(token | the seen part of its document) for each hidden token, if the model defines it."""
         return None
 
+    def features(self, state: State, corpus: Corpus) -> np.ndarray:
+        """The model's own vectors for documents, centred and about 1 long, for calibration to use beside the scores."""
+        return np.zeros((len(corpus.tokens), 0), np.float32)
+
     def inputs(self, settings: Mapping[str, Any]) -> list[str]:
         """Hashes of any files that the settings name, so that a stored fit is not reused after they change."""
         return []

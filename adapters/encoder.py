@@ -37,6 +37,7 @@ class Encoder:
         onnxruntime.disable_telemetry_events()
         self._session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
         self._folder = cache_dir("embeddings", self.identity)
+        self._last: tuple[np.ndarray, np.ndarray] = np.zeros(0, "S16"), np.zeros(0)
 
     def __call__(self, texts: Sequence[str], *, keep: bool = False) -> np.ndarray:
         """One unit vector for each text. With `keep`, new vectors are added to the cache."""
@@ -44,6 +45,8 @@ class Encoder:
             [hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest() for text in texts], "S16"
         )
         keys, examples, back = np.unique(keys, return_index=True, return_inverse=True)
+        if np.array_equal(keys, self._last[0]) and not keep:  # calibration asks for what was just tagged
+            return self._last[1][back].astype(np.float32)
         vectors = np.empty((len(keys), self._compute(["word"]).shape[1]), np.float16)
         missing = np.ones(len(keys), bool)
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -60,6 +63,7 @@ class Encoder:
                 if keep:
                     with atomic(self._folder / f"{digest(keys[rows].view(np.uint8))}.npz") as path:
                         np.savez(path, keys=keys[rows], vectors=vectors[rows])
+        self._last = keys, vectors
         return vectors[back].astype(np.float32)
 
     def _compute(self, texts: list[str]) -> np.ndarray:

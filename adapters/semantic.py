@@ -67,7 +67,7 @@ class Semantic(Adapter):
         )
         entries = (entries - entries.mean(axis=0) * (len(entries) > 1)).T
         entries /= (vectors @ entries).std(axis=0).clip(0.01)
-        centre = vectors.mean(axis=0)
+        centre = state["centre"] = vectors.mean(axis=0)
         state |= {
             "entries": np.vstack([entries, -centre @ entries]),
             "encoder": np.array([name, encode.identity]),
@@ -93,19 +93,24 @@ class Semantic(Adapter):
         return Output(words, state, self._tags(state, vectors, by_words) if len(vectors) == size else None)
 
     def tag(self, state: State, corpus: Corpus) -> Tags:
-        from topicbench.adapters.encoder import load_encoder
+        return self._tags(state, _vectors(state, corpus), SeededBTM().tag(state, corpus).scores)
 
-        name, identity = state["encoder"].tolist()
-        encode = load_encoder(name)
-        if encode.identity != identity:
-            raise InputError(
-                f"The encoder {name!r} is not the one that the model was fitted with. Restore it, or fit again."
-            )
-        return self._tags(state, encode(corpus.texts), SeededBTM().tag(state, corpus).scores)
+    def features(self, state: State, corpus: Corpus) -> np.ndarray:
+        return _vectors(state, corpus) - state["centre"]
 
     def _tags(self, state: State, vectors: np.ndarray, by_words: np.ndarray) -> Tags:
         scores = _sigmoid(log_odds := _log_odds(state, vectors, by_words))
         return Tags(scores, scores > state["cut"], log_odds)
+
+
+def _vectors(state: State, corpus: Corpus) -> np.ndarray:
+    from topicbench.adapters.encoder import load_encoder
+
+    name, identity = state["encoder"].tolist()
+    encode = load_encoder(name)
+    if encode.identity != identity:
+        raise InputError(f"The encoder {name!r} is not the one that the model was fitted with. Restore it, or refit.")
+    return encode(corpus.texts)
 
 
 def _affine(vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -190,7 +190,9 @@ def _sheet_rows(path: Path, wanted: str | None, is_header: Callable[[list[str]],
             names = [name for name in book.sheet_names if key(name) == key(wanted)]
             if not names:
                 raise unknown(f"sheet of {path}:", wanted, book.sheet_names)
-        sheets = {name: sheet for name in names if (sheet := book.get_sheet_by_name(name)).height}
+        sheets = {
+            name: sheet for name in names if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).height
+        }
     except (CalamineError, OSError) as error:
         raise InputError(f"{path} cannot be read as a workbook ({error}). Save it again as .xlsx.") from error
     headed = [

@@ -53,7 +53,9 @@ def coherence(
     paired = [
         [pairs.setdefault((min(pair), max(pair)), len(pairs)) for pair in combinations(topic, 2)] for topic in numbered
     ]
-    n, singles, together = index.count(list(terms), list(pairs), int(window), overhang=measure == "npmi")
+    # For Lau, and for gensim's u_mass, an empty document counts too.
+    overhang = measure == "npmi" or (measure == "u_mass" and window == 0)
+    n, singles, together = index.count(list(terms), list(pairs), int(window), overhang=overhang)
     n = max(n, 1)
     return [
         _score(measure, singles[words] / n, together[joint] / n) if joint else float("nan")
@@ -69,8 +71,9 @@ def _score(measure: str, p: np.ndarray, of_pairs: np.ndarray) -> float:
     with np.errstate(divide="ignore", invalid="ignore"):
         if measure == "npmi":
             values = np.where(joint >= 1, 1, np.where(joint > 0, np.log(joint / apart) / -np.log(joint), 0))
-        elif measure == "u_mass":
-            values = np.where(apart > 0, np.log((joint + _EPSILON) / p[:, None]), 0)
+        elif measure == "u_mass":  # words that the reference lacks are left out
+            known = np.log((joint + _EPSILON) / p[:, None])[upper][apart[upper] > 0]
+            return float(known.mean()) if len(known) else 0.0
         else:
             values = np.where(apart > 0, np.log((joint + _EPSILON) / apart), 0)
             values = values if measure == "c_uci" else values / -np.log(joint + _EPSILON)

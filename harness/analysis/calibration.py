@@ -1,13 +1,13 @@
 """A light correction of any model's scores, learnt from a few labelled documents."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from topicbench.adapters.base import Tags
 
-_SHARED, _SLOPE = 5.0, 0.3
+_SHARED, _SLOPE, _FEATURES = 5.0, 0.3, 2.0
 """Scales of the features, which under one ridge penalty set how freely their weights move."""
 _FAINT = 0.05
 
@@ -24,12 +24,22 @@ def best_cuts(probabilities: np.ndarray) -> np.ndarray:
     return expected.max(axis=0) / 2
 
 
+class Seen(NamedTuple):
+    """What a model makes of some documents: its tags, and its own vectors if it has any."""
+
+    tags: Tags
+    features: np.ndarray
+
+    def context(self) -> np.ndarray:
+        return np.hstack([self.tags.scores * (self.tags.scores > _FAINT), _FEATURES * self.features])
+
+
 @dataclass(frozen=True, eq=False)
 class Calibration:
     """One logistic regression for all topics, on the model's own output and nothing else.
 
     Most of the weight is shared, so that a topic with three labelled documents borrows from the others. Each
-    topic adds an offset, a slope, and weights on the other topics' scores.
+    topic adds an offset, a slope, and weights on the other topics' scores and on the model's vectors.
     """
 
     slopes: np.ndarray
@@ -39,41 +49,28 @@ class Calibration:
     cuts: np.ndarray
 
     @classmethod
-    def learnt(cls, tags: Tags, rows: np.ndarray, truth: np.ndarray) -> Self:
-        """From the tags of all usable documents, and the `truth` at some of their rows."""
+    def learnt(cls, labelled: Seen, truth: np.ndarray, sample: Seen) -> Self:
+        """From some labelled documents, and a `sample` of all on which the cuts are set."""
         from scipy import sparse
         from sklearn.linear_model import LogisticRegression
 
-        n, k = truth.shape
-        sample = tags[:: max(1, len(tags.scores) // 50_000)]
-        centre, spread = _log_odds(sample.scores).mean(), max(_log_odds(sample.scores).std(), 1e-6)
-        own = tags[rows]
-        standard = ((_log_odds(own.scores) - centre) / spread).reshape(-1, 1)
+        (n, k), tags = truth.shape, labelled.tags
+        centre, spread = _log_odds(sample.tags.scores).mean(), max(_log_odds(sample.tags.scores).std(), 1e-6)
+        standard = ((_log_odds(tags.scores) - centre) / spread).reshape(-1, 1)
         topic = sparse.kron(np.ones((n, 1)), sparse.eye(k), "csr")
-        shared = _SHARED * np.hstack([standard, own.scores.reshape(-1, 1), own.assigned.reshape(-1, 1)])
-        features = [
-            shared,
-            topic,
-            _SLOPE * topic.multiply(standard),
-            sparse.kron(sparse.csr_matrix(_strong(own.scores)), sparse.eye(k)),
-        ]
-        model = LogisticRegression(max_iter=1000).fit(sparse.hstack(features, "csr"), truth.ravel())
+        shared = _SHARED * np.hstack([standard, tags.scores.reshape(-1, 1), tags.assigned.reshape(-1, 1)])
+        context = sparse.kron(sparse.csr_matrix(labelled.context()), sparse.eye(k), "csr")
+        design = sparse.hstack([shared, topic, _SLOPE * topic.multiply(standard), context], "csr")
+        model = LogisticRegression(max_iter=1000).fit(design, truth.ravel())
         common, offsets, slopes, across = np.split(model.coef_[0], np.cumsum([3, k, k]))
         slopes = (_SHARED * common[0] + _SLOPE * slopes) / spread
-        parts = (
-            slopes,
-            offsets + model.intercept_[0] - slopes * centre,
-            across.reshape(k, k),
-            _SHARED * common[1:],
-        )
-        return cls(*parts, best_cuts(cls(*parts, np.zeros(k))(sample).scores))
+        offsets = offsets + model.intercept_[0] - slopes * centre
+        uncut = cls(slopes, offsets, across.reshape(-1, k), _SHARED * common[1:], np.zeros(k))
+        return replace(uncut, cuts=best_cuts(uncut(sample).scores))
 
-    def __call__(self, tags: Tags) -> Tags:
-        log_odds = self.slopes * _log_odds(tags.scores) + self.offsets + _strong(tags.scores) @ self.across
+    def __call__(self, seen: Seen) -> Tags:
+        tags = seen.tags
+        log_odds = self.slopes * _log_odds(tags.scores) + self.offsets + seen.context() @ self.across
         log_odds += self.shared[0] * tags.scores + self.shared[1] * tags.assigned
         scores = np.exp(-np.logaddexp(0, -log_odds)).astype(np.float32)
         return Tags(scores, scores > self.cuts)
-
-
-def _strong(scores: np.ndarray) -> np.ndarray:
-    return scores * (scores > _FAINT)

@@ -10,7 +10,8 @@ import numpy as np
 
 from topicbench.adapters.base import Tags
 from topicbench.adapters.fit import Fit, spread_tags
-from topicbench.analysis.calibration import Calibration
+from topicbench.adapters.registry import adapter_for
+from topicbench.analysis.calibration import Calibration, Seen
 from topicbench.corpus.messages import InputError
 from topicbench.corpus.pipeline import Cleaner
 from topicbench.corpus.storage import read_arrays, write_arrays
@@ -18,6 +19,8 @@ from topicbench.corpus.values import Corpus
 
 if TYPE_CHECKING:
     from topicbench.run.dataset import Dataset
+
+_AT_ONCE = 100_000
 
 
 def thesis_rule(tags: Tags, texts: Sequence[str]) -> np.ndarray:
@@ -50,8 +53,12 @@ class Tagger:
         truth = labels.columns(self.fit.topics[: self._seeded])
         if truth.all() or not truth.any():
             raise InputError(f"{dataset.name}: the labels that --calibrate drew are all alike. Give it more.")
-        tags = self.fit.tags[usable, : self._seeded]
-        return replace(self, calibration=Calibration.learnt(tags, np.searchsorted(usable, labels.rows), truth))
+        sample = usable[:: 1 + len(usable) // _AT_ONCE]
+        labelled, seen = (self._seen(self.fit.tags, dataset.corpus, rows) for rows in (labels.rows, sample))
+        return replace(self, calibration=Calibration.learnt(labelled, truth, seen))
+
+    def _seen(self, tags: Tags, corpus: Corpus, rows: np.ndarray) -> Seen:
+        return Seen(tags[rows, : self._seeded], adapter_for(self.fit.model).features(self.fit.state, corpus.take(rows)))
 
     @property
     def _seeded(self) -> int:
@@ -70,10 +77,11 @@ class Tagger:
     def finish(self, tags: Tags, corpus: Corpus) -> Tags:
         """The fit's tags for `corpus` after the decision rule, with a column for each of `topics`."""
         if self.calibration:
-            seeded, usable = slice(self._seeded), corpus.usable
-            corrected = self.calibration(tags[usable, seeded])
-            tags = Tags(tags.scores.copy(), tags.assigned.copy())
-            tags.scores[usable, seeded], tags.assigned[usable, seeded] = corrected.scores, corrected.assigned
+            tags, seeded = Tags(tags.scores.copy(), tags.assigned.copy()), slice(self._seeded)
+            for start in range(0, len(corpus.usable), _AT_ONCE):
+                rows = corpus.usable[start : start + _AT_ONCE]
+                corrected = self.calibration(self._seen(tags, corpus, rows))
+                tags.scores[rows, seeded], tags.assigned[rows, seeded] = corrected.scores, corrected.assigned
         elif self.assign == "thesis":
             tags = replace(tags, assigned=thesis_rule(tags, corpus.texts))
         return spread_tags(tags, len(tags.scores), slice(None), self.positions)

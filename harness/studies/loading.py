@@ -79,7 +79,7 @@ def load_study(
             spec.setdefault("reference", SAMPLE)
 
     content |= options
-    _choose_models(content, models)
+    _choose_models(content, models, place)
     if "iterations" in options:
         for variant in content["models"]:
             variant["settings"].pop("iterations", None)
@@ -165,7 +165,7 @@ def _distinctly_named(specs: list[dict[str, Any]]) -> list[dict[str, Any]]:
     ]
 
 
-def _choose_models(content: dict[str, Any], wanted: str | Sequence[str] | None) -> None:
+def _choose_models(content: dict[str, Any], wanted: str | Sequence[str] | None, place: object) -> None:
     """Turn `content["models"]` into tables. A name that is `wanted` keeps what the study says of it."""
     declared = [{"model": item} if isinstance(item, str) else item for item in content.get("models", [])]
     declared = [{"name": item.get("model"), "model": item.get("name")} | item for item in declared]
@@ -186,6 +186,10 @@ def _choose_models(content: dict[str, Any], wanted: str | Sequence[str] | None) 
                 content["models"].append(
                     {"name": name, "model": name, "settings": {} if content.get("tune") else dict(priors)}
                 )
+        elif not isinstance(item.get("settings", {}), dict):
+            raise InputError(
+                f"{place}: models: the settings of {item['name']} must be a table, such as {{ beta = 0.1 }}."
+            )
         else:
             content["models"].append({"settings": {}} | item)
 
