@@ -1,5 +1,7 @@
 """Online variational LDA by gensim, without and with seeds."""
 
+import numpy as np
+
 from topicbench.adapters.base import Job, Output
 from topicbench.adapters.mixture import Mixture, seeded_prior
 from topicbench.adapters.settings import SEED_GRID, SEED_WEIGHT, Setting, priors
@@ -11,7 +13,7 @@ class LDA(Mixture):
     packages = ("gensim",)
     library = "gensim"
     citations = ("blei2003", "rehurek2010")
-    objective = "evidence lower bound"
+    objective = "log p(w | θ, φ)"
     cost = 30.0
 
     def warm_up(self) -> None:
@@ -23,7 +25,6 @@ class LDA(Mixture):
 
         documents = list(Sparse2Corpus(job.corpus.tokens.counts(job.n_words), documents_columns=False))
         model = LdaModel(
-            documents,
             num_topics=job.n_topics,
             id2word=dict(enumerate(job.corpus.vocabulary)),
             alpha="auto" if job.settings["alpha"] == "learn" else job.alpha(),
@@ -33,9 +34,15 @@ class LDA(Mixture):
             minimum_probability=0,
             random_state=job.seed,
         )
-        gamma = model.inference(documents)[0]
-        trace = [(job.settings["passes"], model.bound(documents))]
-        return self.output(model.get_topics().T, gamma / gamma.sum(axis=1, keepdims=True), trace, alpha=model.alpha)
+        if self.seeded:
+            model.sync_state()  # or the first pass would ignore the prior, and fix the topics at random
+        model.update(documents)
+        gamma, phi, tokens = model.inference(documents)[0], model.get_topics().T, job.corpus.tokens
+        shares = gamma / gamma.sum(axis=1, keepdims=True)
+        # gensim's own `bound` would take half as long again as the fit.
+        owners = tokens.owners()
+        likelihood = np.log(sum(shares[owners, k] * phi[tokens.ids, k] for k in range(job.n_topics))).sum(dtype=float)
+        return self.output(phi, shares, [(job.settings["passes"], likelihood)], alpha=model.alpha)
 
 
 class SeededLDA(LDA):

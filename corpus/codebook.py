@@ -84,7 +84,7 @@ def _from_table(source: Source) -> list[tuple[str, list[str]]]:
         return _by_row(keys, rows, source.place)
     columns = [column for column in zip_longest(names, *(cells for _, cells in rows), fillvalue="") if any(column)]
     cells = [cell for column in columns for cell in column[1:] if cell.strip()]
-    last = [cell for cell in columns[-1][1:] if cell.strip()] if columns else []
+    last = [cell for cell in columns[-1] if cell.strip()] if columns else []
     lists = sum(len(re.split(r"[\s,;|]+", cell.strip())) > 1 for cell in last)
     repeating = len(columns) == 2 and 2 * len(set(columns[0][1:]) - {""}) <= sum(map(bool, columns[0][1:]))
     misnamed = any(_TOPIC.fullmatch(name) or _WORDS.fullmatch(name) for name in keys[:1] + keys[1:2] * (len(keys) == 2))

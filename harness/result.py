@@ -35,7 +35,6 @@ class Result:
             self.path / name,
             dtype=dict.fromkeys(text, str),
             keep_default_na=False,
-            float_precision="round_trip",
         )
         frame[text] = frame[text].map(unguarded)
         return frame.rename(columns=unguarded)
