@@ -105,10 +105,8 @@ def test_draw_for_any_number_of_topics(n_topics):
 def test_full_batches_are_exact():
     """Thirty lone tokens of different words fill whole batches, and interact only through the totals."""
     n, beta = 30, 0.01
-    exact = normalised({
-        m: comb(n, m) * ALPHA[0] ** m * ALPHA[1] ** (n - m) / prod(n * beta + i for size in (m, n - m) for i in range(size))
-        for m in range(n + 1)
-    })  # fmt: skip
+    words = [prod(n * beta + i for size in (m, n - m) for i in range(size)) for m in range(n + 1)]
+    exact = normalised({m: comb(n, m) * ALPHA[0] ** m * ALPHA[1] ** (n - m) / words[m] for m in range(n + 1)})
     chain = LDA(np.arange(n), np.arange(n + 1), n, ALPHA, beta, seed=3)
     assert distance(visited(chain, lambda chain: int(chain.counts.totals[0])), exact) < CLOSE / 2
 
