@@ -102,6 +102,8 @@ def open_table(source: Source, is_header: Callable[[list[str]], bool]) -> Table:
 def _rectangular(rows: Iterator[Row], width: int, place: str) -> Iterator[Row]:
     for number, cells in rows:
         if len(cells) != width:
+            if not filled(cells):
+                continue
             if filled(cells[width:]):
                 raise InputError(
                     f"{place}, line {number}: {len(cells)} cells, but the header has {width}. "

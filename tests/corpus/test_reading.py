@@ -70,7 +70,7 @@ SAVED = {
     "Windows": lambda rows: write_csv(rows, encoding="cp1252", delimiter=";", lineterminator="\r\n"),
     "title": lambda rows: write_csv([["Feedback"], ["Exported in May, by us"], [], *rows]),
     "padded title": lambda rows: write_csv([["Topic", "", ""], ["", "", ""], *rows], delimiter=";"),
-    "empty rows": lambda rows: write_csv([[], rows[0], [], rows[1], [""] * len(rows[0]), *rows[2:], []]),
+    "empty rows": lambda rows: write_csv([[], rows[0], ["  "], rows[1], [""] * len(rows[0]), *rows[2:], []]),
     "empty columns": lambda rows: write_csv([["", *row, ""] for row in rows]),
     "upper case": lambda rows: write_csv([[f" {name.upper()} " for name in rows[0]], *rows[1:]]),
     "xlsx": lambda rows: write_xlsx(data=rows),
