@@ -68,7 +68,7 @@ class SeededBTM(Adapter):
             "seeds": member,
             "threshold": np.array(settings["threshold"]),
         }
-        return Output(phi, state, trace=trace)
+        return Output(phi * evidence, state, trace=trace)
 
     def tag(self, state: State, corpus: Corpus) -> Tags:
         present = corpus.tokens.presence(len(corpus.vocabulary))

@@ -1,5 +1,6 @@
 """Dirichlet Forest LDA, written from the equations of Andrzejewski, Zhu and Craven (2009)."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from topicbench.models.draw import LANES, fresh_key, pick, uniforms, weigh
 from topicbench.models.forest import Forest
 from topicbench.models.lda import LDA
 from topicbench.models.sites import aligned
+
+_DOCUMENTS_AT_ONCE = 2048
 
 
 class DFLDA(LDA):
@@ -37,6 +40,9 @@ class DFLDA(LDA):
         super().__init__(ids, offsets, n_words, alpha, beta, seed, special=bound, start=start, more_priors=1)
         self.forest, self.eta = forest, eta
         self.bound = np.flatnonzero(bound)
+        sites = self.special  # by unit, within blocks of documents that fit in the processor's cache
+        order = np.lexsort((forest.unit_of[sites.first], sites.second // _DOCUMENTS_AT_ONCE))
+        self.special = replace(sites, first=sites.first[order], second=sites.second[order], topics=sites.topics[order])
         counts = self.counts
         counts.priors[2] = eta * beta
         counts.prior_of[self.bound] = 2
@@ -58,7 +64,7 @@ class DFLDA(LDA):
             sites.first, sites.second, sites.topics, counts.table, counts.priors, counts.prior_of, counts.totals,
             counts.mass[0], self.forest.unit_of, self.forest.component_of, self.unit_mass,
             self.component_mass, self.unit_counts, self.component_counts, self.inside, self.inner_counts,
-            self.inner_mass, np.float32(self.eta), aligned(1, counts.width, np.float32)[0],
+            self.inner_mass, np.float32(self.eta), *aligned(2, counts.width, np.float32),
             aligned(LANES, counts.width, np.float32), np.zeros(LANES, np.float32), np.zeros(LANES, np.int32),
             fresh_key(self.rng),
         )  # fmt: skip
@@ -123,35 +129,43 @@ def _path(
 @kernel
 def _sweep_bound_words(
     words: np.ndarray, documents: np.ndarray, topics: np.ndarray, table: np.ndarray, priors: np.ndarray,
-    prior_of: np.ndarray, totals: np.ndarray, mass: np.float32, unit_of: np.ndarray,
-    component_of: np.ndarray, unit_mass: np.ndarray, component_mass: np.ndarray, unit_counts: np.ndarray,
-    component_counts: np.ndarray, inside: np.ndarray, inner_counts: np.ndarray, inner_mass: np.ndarray,
-    eta: np.float32, scale: np.ndarray, sums: np.ndarray, quantile: np.ndarray, out: np.ndarray, key: np.uint64,
+    prior_of: np.ndarray, totals: np.ndarray, mass: np.float32, unit_of: np.ndarray, component_of: np.ndarray,
+    unit_mass: np.ndarray, component_mass: np.ndarray, unit_counts: np.ndarray, component_counts: np.ndarray,
+    inside: np.ndarray, inner_counts: np.ndarray, inner_mass: np.ndarray, eta: np.float32, paths: np.ndarray,
+    scale: np.ndarray, sums: np.ndarray, quantile: np.ndarray, out: np.ndarray, key: np.uint64,
 ) -> None:  # fmt: skip
-    """The token stays counted, and its own topic is weighed apart: most tokens stay, and then nothing is written."""
+    """Tokens of one unit come in runs, through which `paths` changes only where a token moves.
+
+    A token stays counted, and its own topic is weighed apart: if it stays there, nothing is written. Padding has
+    weight 0 through the document's prior.
+    """
     real = np.float32
+
+    def path(u: int, c: int, k: int, less: int) -> np.float32:
+        return _path(
+            real(unit_mass[u]), real(unit_counts[u, k] - less), real(component_mass[c]),
+            real(component_counts[c, k] - less), inner_mass[c, k], real(inner_counts[c, k] - less * inside[u, k]),
+            real(inside[u, k]), eta, real(totals[k] - less) + mass,
+        )  # fmt: skip
+
+    u = c = np.uint64(len(unit_mass))
     for i in range(len(words)):
         w, d, k = words[i], documents[i], topics[i]
-        u = np.uint64(unit_of[w])
-        c = np.uint64(component_of[u])
-        unit, component = real(unit_mass[u]), real(component_mass[c])
+        if np.uint64(unit_of[w]) != u:
+            u = np.uint64(unit_of[w])
+            c = np.uint64(component_of[u])
+            for j in range(len(paths)):
+                paths[j] = path(u, c, j, 0)
         for j in range(len(scale)):
-            path = _path(
-                unit, real(unit_counts[u, j]), component, real(component_counts[c, j]), inner_mass[c, j],
-                real(inner_counts[c, j]), real(inside[u, j]), eta, real(totals[j]) + mass,
-            )  # fmt: skip
-            scale[j] = path * real(np.int32(j) != np.int32(k))  # padding has weight 0 through the document's prior
-        stay = (real(table[w, k] - 1) + priors[prior_of[w], k]) * (real(table[d, k] - 1) + priors[prior_of[d], k])
-        stay *= _path(
-            unit, real(unit_counts[u, k] - 1), component, real(component_counts[c, k] - 1), inner_mass[c, k],
-            real(inner_counts[c, k] - inside[u, k]), real(inside[u, k]), eta, real(totals[k] - 1) + mass,
-        )  # fmt: skip
+            scale[j] = paths[j] * real(np.int32(j) != np.int32(k))
         weigh(table, w, d, priors, prior_of[w], prior_of[d], scale, sums, 0, 0)
-        total = stay
+        stay = (real(table[w, k] - 1) + priors[prior_of[w], k]) * (real(table[d, k] - 1) + priors[prior_of[d], k])
+        stay *= path(u, c, k, 1)
+        others = real(0)
         for lane in range(LANES):
-            total += sums[0, np.uint64(len(scale) - LANES + lane)]
+            others += sums[0, np.uint64(len(scale) - LANES + lane)]
         decides, picks = uniforms(key, i)
-        if decides * total < stay:
+        if decides * (stay + others) < stay:
             continue
         quantile[0] = picks
         pick(sums, 1, quantile, out)
@@ -165,3 +179,4 @@ def _sweep_bound_words(
                 unit_counts[u, topic] += step
                 component_counts[c, topic] += step
                 inner_counts[c, topic] += step * inside[u, topic]
+                paths[topic] = path(u, c, topic, 0)

@@ -147,7 +147,10 @@ class _Indexer:
         if len(self.encoder) > _REMEMBERED_CHUNKS:
             self.encoder, self.hashes = Encoder(self.encoder.normaliser), word_hashes([])
         tokens = self.encoder.encode(plain_text(article.text) if article.markup else article.text for article in batch)
-        self.hashes = np.concatenate([self.hashes, word_hashes(islice(self.encoder.numbers, len(self.hashes), None))])
+        # Bare numbers keep their places but cannot be looked up: they are noise in documents too.
+        new = islice(self.encoder.numbers, len(self.hashes), None)
+        hashes = word_hashes(word if any(map(str.isalpha, word)) else "\0" for word in new)
+        self.hashes = np.concatenate([self.hashes, hashes])
         return Segment.of(tokens, self.hashes, [article.title for article in batch])
 
 

@@ -2,7 +2,9 @@
 
 import io
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,6 +16,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from topicbench.analysis.catalogue import METRICS
 from topicbench.findings import DatasetFindings, Findings, ModelFindings, SweepFindings
+from topicbench.reporting.helper import drawing_helper
 from topicbench.reporting.table import printable
 from topicbench.reporting.tables import fitted, topic_names
 
@@ -35,7 +38,7 @@ _STYLE: Any = {
     "text.parse_math": False,
     "text.usetex": False,
 }
-_PLAIN = FuncFormatter(lambda value, _: f"{value:,.6g}" if abs(value) < 1e5 else f"{value / 1e6:,.4g}M")
+_PLAIN = FuncFormatter(lambda value, _: f"{value:,.6g}" if abs(value) < 1e6 else f"{value / 1e6:,.4g}M")
 
 
 class Picture(NamedTuple):
@@ -58,19 +61,26 @@ class _Plan(NamedTuple):
 
 
 def all_figures(findings: Findings) -> list[Picture]:
-    """A second process, where there is a core for it, draws about half of the panels."""
-    from loky import ProcessPoolExecutor, cpu_count
-
+    """The helper, where there is a core for it, draws figures from one end of the list and we from the other."""
     plans = [plan for plan in _plans(findings) if plan.items]
-    if cpu_count() < 2:
-        return _pictures(plans)
-    halves: tuple[list[_Plan], list[_Plan]] = [], []
-    for plan in sorted(plans, key=lambda plan: -len(plan.items)):
-        min(halves, key=lambda half: sum(1 + len(own.items) for own in half)).append(plan)
-    with ProcessPoolExecutor(1) as helper:
-        theirs = helper.submit(_pictures, halves[1])
-        drawn = {picture.name: picture for picture in [*_pictures(halves[0]), *theirs.result()]}
-    return [drawn[plan.name] for plan in plans]
+    helper = drawing_helper()
+    waiting = deque(sorted(plans, key=lambda plan: len(plan.items)))
+    drawn: list[Picture] = []
+
+    def draw_all(take: Callable[[], _Plan], draw: Callable[[_Plan], Picture]) -> None:
+        while True:
+            try:
+                plan = take()
+            except IndexError:
+                return
+            drawn.append(draw(plan))
+
+    with ThreadPoolExecutor(1) as thread:
+        theirs = helper and thread.submit(draw_all, waiting.pop, lambda plan: helper.submit(_styled, plan).result())
+        draw_all(waiting.popleft, _styled)
+    if theirs:
+        theirs.result()
+    return sorted(drawn, key=lambda picture: [plan.name for plan in plans].index(picture.name))
 
 
 def _plans(findings: Findings) -> Iterator[_Plan]:
@@ -133,10 +143,10 @@ def _plans(findings: Findings) -> Iterator[_Plan]:
     yield _Plan("top_pairs", "The most frequent pairs of neighbouring words after cleaning.", pairs, _bars, 2.2)
 
 
-def _pictures(plans: list[_Plan]) -> list[Picture]:
+def _styled(plan: _Plan) -> Picture:
     with mpl.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        return list(map(_picture, plans))
+        return _picture(plan)
 
 
 def _picture(plan: _Plan) -> Picture:

@@ -66,7 +66,11 @@ def _character(character: str) -> str:
 def latex_table(table: Table) -> str:
     """A float, or a longtable if it is long. A wide table continues in further ones."""
     outer = range(table.n_keys - 1)
-    parts = table.split(_ROOM, lambda i: 0 if i in outer else table.width(i) + 2.0)
+    beside = table.split(_ROOM, lambda i: 0 if i in outer else table.width(i) + 2.0)
+    below = table.split(_ROOM, lambda i: 0 if i in outer else table.width(i, intervals=False) + 2.5)
+    # Intervals go on a line of their own if that keeps datasets side by side.
+    stacked = len(below) < len(beside) and bool(table.columns[table.n_keys].group)
+    parts = below if stacked else beside
     pieces = [r"% Needs \usepackage{array,booktabs,longtable}"]
     for number, part in enumerate(parts, 1):
         title = escaped(table.title) + f" ({number} of {len(parts)})" * (len(parts) > 1)
@@ -74,16 +78,16 @@ def latex_table(table: Table) -> str:
         pieces.append(
             _part(
                 part,
+                stacked,
                 rf"\caption[{{{title}}}]{{{title}. {said}}}\label{{tab:{table.name}{f'-{number}' * (number > 1)}}}",
             )
         )
     return "\n".join(pieces) + "\n"
 
 
-def _part(table: Table, caption: str) -> str:
+def _part(table: Table, stacked: bool, caption: str) -> str:
     first = table.n_keys - 1
     columns = table.columns[first:]
-    intervals = [any(cell.interval for cell in cells) for cells in zip(*table.rows, strict=True)][first:]
     spans = [2 if column.kind == "number" else 1 for column in columns]
     head = "\n".join([r"\toprule", *_head(columns, spans), r"\midrule"])
     body = []
@@ -93,7 +97,13 @@ def _part(table: Table, caption: str) -> str:
             body.append(
                 r"\addlinespace" * bool(number) + rf"\multicolumn{{{sum(spans)}}}{{@{{}}l}}{{\itshape {name}}}\\*"
             )
-        body += [" & ".join(map(_cell, columns, row[first:], intervals)) + r" \\" for row in section]
+        for row in section:
+            pairs = list(zip(columns, row[first:], strict=True))
+            body.append(" & ".join(_cell(*pair, not stacked) for pair in pairs) + r" \\")
+            if stacked and any(cell.interval for cell in row):
+                under = (rf"{_interval(*pair)} &" if pair[0].kind == "number" else "" for pair in pairs)
+                body[-1] += "*[-2pt]"
+                body.append(" & ".join(under) + r" \\")
     layout = "@{}" + "".join(_layout(table, i) for i in range(first, len(table.columns))) + "@{}"
     lines = len(body) + sum(max(len(cell.text) for cell in row) // 55 for row in table.rows)
     style = r"\footnotesize\setlength{\tabcolsep}{3pt}"
@@ -145,13 +155,16 @@ def _head(columns: Sequence[Column], spans: list[int]) -> list[str]:
     return [*lines, " & ".join(headings) + r" \\"]
 
 
-def _cell(column: Column, cell: Cell, intervals: bool) -> str:
+def _cell(column: Column, cell: Cell, with_interval: bool) -> str:
     if column.kind != "number":
         return "".join(
             rf"\textbf{{{escaped(piece)}}}" if i % 2 else escaped(piece) for i, piece in enumerate(cell.pieces)
         )
-    value, interval = column.number(cell)
-    value = value.replace("-", "$-$").replace("–", "--")
+    value = column.number(cell)[0].replace("-", "$-$").replace("–", "--")
     value = rf"{{\fontseries{{b}}\selectfont {value}}}" if cell.best else value
     mark = r"$^\dagger$" if cell.tied else r"\phantom{$^\dagger$}"
-    return f"{value} & {mark}" + (rf"{{\scriptsize {escaped(interval)}}}" if intervals else "")
+    return f"{value} & {mark}" + _interval(column, cell) * with_interval
+
+
+def _interval(column: Column, cell: Cell) -> str:
+    return rf"{{\scriptsize {escaped(column.number(cell)[1])}}}" if cell.interval else ""

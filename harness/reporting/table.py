@@ -91,15 +91,18 @@ class Table:
         for _, rows in groupby(self.rows, key=lambda row: [cell.text for cell in row[: self.n_keys - 1]]):
             yield list(rows)
 
-    def width(self, i: int) -> int:
+    def width(self, i: int, *, intervals: bool = True) -> int:
         """The characters that a column needs, with its heading wrapped."""
         column = self.columns[i]
         if column.kind == "number":
-            values, intervals = zip(*(column.number(row[i]) for row in self.rows), strict=True)
-            cells = max(map(len, values)) + 1 + max(map(len, intervals))
+            values, spreads = zip(*(column.number(row[i]) for row in self.rows), strict=True)
+            cells = max(map(len, values)) + 1 + max(map(len, spreads)) * intervals
         else:
             cells = min(max(len(row[i].text) for row in self.rows), 26)
         return max(cells, *map(len, [*column.heading.split(), ""]))
+
+    def interval_widths(self) -> list[int]:
+        return [max(len(column.number(row[i])[1]) for row in self.rows) for i, column in enumerate(self.columns)]
 
     def split(self, room: float, width: Callable[[int], float]) -> list["Table"]:
         """As few parts as fit side by side in `room`, each with the keys. A group stays whole if it can."""
@@ -197,7 +200,7 @@ class Table:
                 )
             )
             shown.add_column(Text(heading), justify="right" if column.kind == "number" else "left", overflow="fold")
-        tails = [max(len(column.number(row[i])[1]) for row in self.rows) for i, column in enumerate(self.columns)]
+        tails = self.interval_widths()
         for number, section in enumerate(self.sections()):
             if first:
                 if number:

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from topicbench.findings import Findings
-from topicbench.reporting.figures import all_figures
-from topicbench.reporting.page import page
+from topicbench.reporting.helper import drawing_helper
 from topicbench.reporting.tables import all_tables
 from topicbench.result import Result
 from topicbench.run.folder import Folder
@@ -28,6 +27,10 @@ def report(run: str | Path | Result) -> Path:
 
 
 def write_report(findings: Findings, folder: Folder) -> None:
+    drawing_helper()  # so that its imports overlap with ours
+    from topicbench.reporting.figures import all_figures
+    from topicbench.reporting.page import page
+
     tables, pictures = all_tables(findings), all_figures(findings)
     for table in tables:
         for suffix, content in (("md", table.markdown()), ("tex", table.latex()), ("csv", table.csv())):

@@ -17,6 +17,7 @@ from topicbench.corpus.messages import collected_notices, notice
 from topicbench.corpus.progress import bar
 from topicbench.corpus.storage import digest, json_bytes
 from topicbench.findings import FINDINGS, Failure, Findings
+from topicbench.reporting.helper import drawing_helper
 from topicbench.result import Result
 from topicbench.run.dataset import Dataset, input_hashes
 from topicbench.run.evaluation import Evaluation, repeat_orders, summarise, sweep_orders
@@ -102,6 +103,8 @@ def run_study(study: Study, out: Path, store_folder: Path | None = None, *, with
         entries = [entry for entry in entries if entry.variant.model in store.versions]
         fit_entries(entries, store, scorers)
         executor.close()
+        if with_report:
+            drawing_helper()
 
         (out / MANIFEST).unlink(missing_ok=True)  # until all is written again, the folder must not look finished
         findings = _evaluate(datasets, entries, store, scorers, folder)

@@ -96,6 +96,13 @@ def test_segments_and_processes_change_nothing(monkeypatch):
     assert top_titles(split, [query], 30) == [[f"Page {row}" for row in expected]]
 
 
+def test_a_number_keeps_its_place_but_is_no_word():
+    Path("text.txt").write_text("cheap 10 2008 price")
+    index = build("text.txt", "index")
+    assert index.frequencies(["2008", "price"]).tolist() == [0, 1]
+    assert [index.count(["cheap", "price"], [(0, 1)], size, overhang=False)[2][0] for size in (3, 4)] == [0, 1]
+
+
 def test_markup_is_removed():
     markup = (
         "== Head ==\n'''Bold''' [[a|b]] [[c]]s [[File:x.png|thumb|A [[cap]]]] [http://x.example site] &amp;<!-- no "
