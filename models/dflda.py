@@ -141,7 +141,7 @@ def _sweep_bound_words(
     """
     real = np.float32
 
-    def path(u: int, c: int, k: int, less: int) -> np.float32:
+    def path(u: np.uint64, c: np.uint64, k: int | np.uint64, less: int) -> np.float32:
         return _path(
             real(unit_mass[u]), real(unit_counts[u, k] - less), real(component_mass[c]),
             real(component_counts[c, k] - less), inner_mass[c, k], real(inner_counts[c, k] - less * inside[u, k]),
