@@ -109,9 +109,7 @@ def _tag(adapter: Adapter, state: State, corpus: Corpus, n_topics: int) -> Tags:
     ]
     unclipped = None if parts[0].unclipped is None else np.concatenate([part.order for part in parts])
     return Tags(
-        np.concatenate([part.scores for part in parts]),
-        np.concatenate([part.assigned for part in parts]),
-        unclipped,
+        np.concatenate([part.scores for part in parts]), np.concatenate([part.assigned for part in parts]), unclipped
     )
 
 

@@ -20,8 +20,7 @@ class Keyword(Adapter):
         # A rarer seed counts for slightly more, so that ties between topics do not all go to the first.
         hits = member * (1 + 0.01 / np.sqrt(frequencies.clip(1)))
         return Output(
-            member * frequencies / (member * frequencies).sum(axis=0).clip(1),
-            {"hits": hits.astype(np.float32)},
+            member * frequencies / (member * frequencies).sum(axis=0).clip(1), {"hits": hits.astype(np.float32)}
         )
 
     def tag(self, state: State, corpus: Corpus) -> Tags:

@@ -82,10 +82,7 @@ class BTM(BitermMixture):
         **priors(alpha=1.0),
         "iterations": sweeps(200),
         "window": Setting(
-            None,
-            f"words that a pair may span; unset is the longest document, up to {_ALL_PAIRS_UP_TO}",
-            2,
-            whole=True,
+            None, f"words that a pair may span; unset is the longest document, up to {_ALL_PAIRS_UP_TO}", 2, whole=True
         ),
     }
     packages = ("rpy2",)

@@ -99,8 +99,7 @@ class DFLDA(LDA):
             return super().fit(job)
         tokens, forest = job.corpus.tokens, Forest.of(job.n_words, must, cannot)
         return _output(
-            DFLDA(tokens.ids, tokens.offsets, *_arguments(job), forest, eta=job.settings["eta"], start=start),
-            job,
+            DFLDA(tokens.ids, tokens.offsets, *_arguments(job), forest, eta=job.settings["eta"], start=start), job
         )
 
 

@@ -43,12 +43,7 @@ class SeededBTM(Adapter):
         pairs = biterms(job.corpus.tokens.ids, job.corpus.tokens.offsets, settings["window"])
         try:
             chain = SeededBTM(
-                *pairs,
-                job.n_words,
-                job.alpha(settings["background"]),
-                settings["beta"],
-                job.seed,
-                job.seeds.words,
+                *pairs, job.n_words, job.alpha(settings["background"]), settings["beta"], job.seed, job.seeds.words
             )
         except NoBiterms:  # one-word answers: the seeds are all the evidence there is
             learnt, phi, trace = np.zeros(member.shape), member * job.corpus.frequencies[:, None], []
@@ -57,11 +52,7 @@ class SeededBTM(Adapter):
             learnt = chain.evidence(sampled.estimates["phi"], sampled.estimates["theta"])[:, : job.n_topics]
             phi, trace = sampled.estimates["phi"][:, : job.n_topics], sampled.trace
         evidence = np.maximum.reduce(
-            [
-                learnt.clip(0, _SEED_EVIDENCE),
-                _SEED_EVIDENCE * member,
-                _RELATIVE_EVIDENCE * _relatives(job, member),
-            ]
+            [learnt.clip(0, _SEED_EVIDENCE), _SEED_EVIDENCE * member, _RELATIVE_EVIDENCE * _relatives(job, member)]
         )
         state = {
             "hazards": -np.log1p(-evidence).astype(np.float32),

@@ -68,10 +68,7 @@ class Semantic(Adapter):
         entries = (entries - entries.mean(axis=0) * (len(entries) > 1)).T
         entries /= (vectors @ entries).std(axis=0).clip(0.01)
         centre = state["centre"] = vectors.mean(axis=0)
-        state |= {
-            "entries": np.vstack([entries, -centre @ entries]),
-            "encoder": np.array([name, encode.identity]),
-        }
+        state |= {"entries": np.vstack([entries, -centre @ entries]), "encoder": np.array([name, encode.identity])}
 
         # A ridge regression from embeddings to the current beliefs gives the next beliefs.
         centred = vectors - centre

@@ -52,10 +52,7 @@ def _append_rest(url: str, part: Path) -> None:
             return
         response.raise_for_status()
         size = int(response.headers.get("Content-Length", 0)) or None
-        with (
-            part.open("ab" if response.status_code == 206 else "wb") as file,
-            bar(part.stem, size) as advance,
-        ):
+        with part.open("ab" if response.status_code == 206 else "wb") as file, bar(part.stem, size) as advance:
             for block in response.iter_content(1 << 16):
                 file.write(block)
                 advance(len(block))

@@ -18,12 +18,7 @@ def bar(title: str, total: float | None) -> Iterator[Callable[[float], None]]:
     """Yield a function that advances the bar."""
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeElapsedColumn(),
-    )
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
     shown = Progress(*columns, console=console(), transient=True, redirect_stdout=False)
     task = shown.add_task(title, total=total)
     if console().is_terminal:

@@ -25,10 +25,7 @@ _BANKING_TOPICS = {
 
 def _mams(path: Path) -> Records:
     for sentence in ElementTree.parse(path).iter("sentence"):
-        yield (
-            sentence.findtext("text", ""),
-            [item.attrib["category"] for item in sentence.iter("aspectCategory")],
-        )
+        yield (sentence.findtext("text", ""), [item.attrib["category"] for item in sentence.iter("aspectCategory")])
 
 
 def _oposum(path: Path) -> Records:

@@ -10,16 +10,7 @@ from typing import Any
 from topicbench.corpus.messages import InputError, listed, notice
 from topicbench.corpus.rows import HEAD, Row, Source, as_text, filled, key, read_rows
 
-ID_NAMES = (
-    "id",
-    "response id",
-    "responseid",
-    "respondent id",
-    "document id",
-    "doc id",
-    "comment id",
-    "review id",
-)
+ID_NAMES = ("id", "response id", "responseid", "respondent id", "document id", "doc id", "comment id", "review id")
 _SURVEY_MARKS = re.compile(r'\{"ImportId"|Open-Ended Response$')
 
 

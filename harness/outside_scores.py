@@ -95,12 +95,7 @@ def _ranked_words(table: Table) -> dict[str, list[str]]:
 
 
 def score_assignments(
-    assignments: Any,
-    labels: Any = None,
-    *,
-    column: str | None = None,
-    label_column: str | None = None,
-    seed: int = 0,
+    assignments: Any, labels: Any = None, *, column: str | None = None, label_column: str | None = None, seed: int = 0
 ) -> Any:
     """A DataFrame with a row for each score: its value, its 95% interval and the reference points.
 

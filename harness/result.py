@@ -31,11 +31,7 @@ class Result:
     def _frame(self, name: str, text: list[str]) -> Any:
         import pandas as pd
 
-        frame = pd.read_csv(
-            self.path / name,
-            dtype=dict.fromkeys(text, str),
-            keep_default_na=False,
-        )
+        frame = pd.read_csv(self.path / name, dtype=dict.fromkeys(text, str), keep_default_na=False)
         frame[text] = frame[text].map(unguarded)
         return frame.rename(columns=unguarded)
 

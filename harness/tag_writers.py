@@ -27,10 +27,7 @@ def open_writer(out: Path, names: list[str], types: list[Any], *, raw: bool) -> 
     writers = {".csv": _csv, ".tsv": _csv, ".xlsx": _xlsx, ".parquet": _parquet}
     if out.suffix.lower() not in writers:
         raise InputError(f"--out {out}: name a .csv, .xlsx or .parquet file.")
-    with (
-        atomic(out) as scratch,
-        contextmanager(writers[out.suffix.lower()])(scratch, names, types, raw) as write,
-    ):
+    with atomic(out) as scratch, contextmanager(writers[out.suffix.lower()])(scratch, names, types, raw) as write:
         yield write
 
 
@@ -84,11 +81,7 @@ def _xlsx(path: Path, names: list[str], types: list[Any], raw: bool) -> Iterator
 
     book = Workbook(path, {"constant_memory": True, "remove_timezone": True, "use_zip64": True})
     sheet = book.add_worksheet()
-    patterns = {
-        datetime.datetime: "yyyy-mm-dd hh:mm:ss",
-        datetime.date: "yyyy-mm-dd",
-        datetime.time: "hh:mm:ss",
-    }
+    patterns = {datetime.datetime: "yyyy-mm-dd hh:mm:ss", datetime.date: "yyyy-mm-dd", datetime.time: "hh:mm:ss"}
     formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in patterns.items()}
     row = 0
 

@@ -11,15 +11,7 @@ if TYPE_CHECKING:
     from topicbench.metrics.sampled_nmi import stochastic_nmi
     from topicbench.metrics.topic_coherence import coherence, coverage, diversity
 
-__all__ = [
-    "bcubed",
-    "coherence",
-    "coverage",
-    "diversity",
-    "overlapping_nmi",
-    "stochastic_nmi",
-    "titles_match",
-]
+__all__ = ["bcubed", "coherence", "coverage", "diversity", "overlapping_nmi", "stochastic_nmi", "titles_match"]
 __getattr__ = exports(
     __name__,
     {

@@ -106,8 +106,7 @@ def _by_choices(clusters: list[_Choices], labels: list[_Choices], weights: np.nd
             counts = first.counts[rows] * second.counts[rows]
             offsets = offsets_of(counts)
             i, j = np.divmod(
-                np.arange(offsets[-1]) - np.repeat(offsets[:-1], counts),
-                np.repeat(second.counts[rows], counts),
+                np.arange(offsets[-1]) - np.repeat(offsets[:-1], counts), np.repeat(second.counts[rows], counts)
             )
             codes = first.ids[np.repeat(first.starts[rows], counts) + i] * (second.ids.max() + 1)
             codes += second.ids[np.repeat(second.starts[rows], counts) + j]

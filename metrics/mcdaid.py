@@ -43,10 +43,7 @@ def _score(both: np.ndarray, in_label: np.ndarray, in_cluster: np.ndarray, n: fl
         return entr(count / n) * n / np.log(2)
 
     of_label, of_cluster = h(in_label) + h(n - in_label), h(in_cluster) + h(n - in_cluster)
-    agreeing, differing = (
-        h(both) + h(n - in_label - in_cluster + both),
-        h(in_label - both) + h(in_cluster - both),
-    )
+    agreeing, differing = (h(both) + h(n - in_label - in_cluster + both), h(in_label - both) + h(in_cluster - both))
     matching = (agreeing - differing > _TIE) & (all_pairs | (both > 0))
     # H(X) - H*(X|Y) is the pair's mutual information where they match, and 0 where they do not.
     shared = np.where(matching, of_label + of_cluster - agreeing - differing, 0).clip(0)

@@ -54,10 +54,7 @@ def replicates(bins: np.ndarray, n_bins: int, groups: np.ndarray, n_groups: int)
     if not n_groups:
         return total
     return np.vstack(
-        [
-            total,
-            total - np.bincount(groups * n_bins + bins, minlength=n_groups * n_bins).reshape(n_groups, -1),
-        ]
+        [total, total - np.bincount(groups * n_bins + bins, minlength=n_groups * n_bins).reshape(n_groups, -1)]
     )
 
 

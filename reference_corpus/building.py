@@ -45,11 +45,7 @@ def build(
 
 
 def write_index(
-    articles: Iterable[Article],
-    sources: Iterable[dict[str, str]],
-    out: Path,
-    normaliser: Normaliser,
-    jobs: int | None,
+    articles: Iterable[Article], sources: Iterable[dict[str, str]], out: Path, normaliser: Normaliser, jobs: int | None
 ) -> Index:
     """`sources` is read after the last article."""
     normaliser("word")  # an unknown language fails here, not in a worker

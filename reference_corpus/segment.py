@@ -8,14 +8,7 @@ import numpy as np
 
 from topicbench.corpus.values import Tokens, offsets_of
 
-DTYPES = {
-    "words": "<u8",
-    "starts": "<u4",
-    "positions": "<u4",
-    "offsets": "<u4",
-    "titles": "u1",
-    "title_offsets": "<u4",
-}
+DTYPES = {"words": "<u8", "starts": "<u4", "positions": "<u4", "offsets": "<u4", "titles": "u1", "title_offsets": "<u4"}
 
 
 def word_hashes(words: Iterable[str]) -> np.ndarray:

@@ -84,8 +84,7 @@ def _dates(url: str) -> list[str]:
     """The dated folders in a listing, newest first."""
     listing = _read(url)
     return sorted(
-        set(re.findall(r'href="(?:[^"]*/)?(\d{4}-?\d\d-?\d\d)/?"', listing.text if listing else "")),
-        reverse=True,
+        set(re.findall(r'href="(?:[^"]*/)?(\d{4}-?\d\d-?\d\d)/?"', listing.text if listing else "")), reverse=True
     )
 
 

@@ -10,12 +10,7 @@ _WHOLE = 2**40
 
 
 def count_windows(
-    offsets: np.ndarray,
-    postings: list[np.ndarray],
-    spans: np.ndarray,
-    pairs: np.ndarray,
-    window: int,
-    overhang: bool,
+    offsets: np.ndarray, postings: list[np.ndarray], spans: np.ndarray, pairs: np.ndarray, window: int, overhang: bool
 ) -> tuple[int, np.ndarray, np.ndarray]:
     """The number of windows, of those with each term, and of those with each pair of terms.
 

@@ -12,17 +12,7 @@ from topicbench.adapters.isolation.environments import Environment
 from topicbench.adapters.isolation.runtime import Runtime, Unavailable, run
 from topicbench.corpus.progress import console
 
-_CONDA = (
-    "python=3.11",
-    "numpy",
-    "scipy",
-    "r-base=4.5",
-    "rpy2",
-    "r-topicmodels",
-    "r-rcpp",
-    "cxx-compiler",
-    "make",
-)
+_CONDA = ("python=3.11", "numpy", "scipy", "r-base=4.5", "rpy2", "r-topicmodels", "r-rcpp", "cxx-compiler", "make")
 _INSTALL = r"""
 given <- as.list(setNames(commandArgs(TRUE), c("package", "version", "library", "repository")))
 repos <- if (given$repository != "-") given$repository else getOption("repos")

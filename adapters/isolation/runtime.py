@@ -66,13 +66,7 @@ def run(command: Sequence[str | Path], environ: dict[str, str] | None = None, fo
     """Run a step of a set-up and give what it printed, or raise `Unavailable` with the end of that."""
     try:
         done = subprocess.run(
-            command,
-            env=environ,
-            cwd=folder,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            stdin=subprocess.DEVNULL,
+            command, env=environ, cwd=folder, capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL
         )
     except OSError as error:
         raise Unavailable(f"{command[0]} cannot be started: {error.strerror}") from error

@@ -19,12 +19,7 @@ from topicbench.corpus.values import Corpus, SeedSets, Tokens
 
 def write_data(file: IO[bytes], corpus: Corpus, seeds: SeedSets) -> None:
     """All that a model may see. Labels are not part of it."""
-    facts = {
-        "vocabulary": corpus.vocabulary,
-        "texts": corpus.texts,
-        "language": corpus.language,
-        "seeds": vars(seeds),
-    }
+    facts = {"vocabulary": corpus.vocabulary, "texts": corpus.texts, "language": corpus.language, "seeds": vars(seeds)}
     write_arrays(file, facts, {"ids": corpus.tokens.ids, "offsets": corpus.tokens.offsets})
 
 

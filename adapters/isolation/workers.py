@@ -120,11 +120,7 @@ class Workers:
             worker = idle.pop() if idle else _Worker(runtime, package)
             self._all.add(worker)
         try:
-            worker.ask(
-                asdict(request) | {"location": location, "data": str(data), "out": str(out)},
-                seconds,
-                progress,
-            )
+            worker.ask(asdict(request) | {"location": location, "data": str(data), "out": str(out)}, seconds, progress)
         except BaseException:
             worker.stop()  # a library that failed once is not trusted with another fit
             raise

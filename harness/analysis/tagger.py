@@ -95,12 +95,7 @@ class Tagger:
         arrays |= (
             {f"calibration.{name}": array for name, array in vars(self.calibration).items()} if self.calibration else {}
         )
-        own = {
-            "fit": facts,
-            "cleaner": self.cleaner.to_json(),
-            "topics": self.codebook_topics,
-            "assign": self.assign,
-        }
+        own = {"fit": facts, "cleaner": self.cleaner.to_json(), "topics": self.codebook_topics, "assign": self.assign}
         write_arrays(file, own, arrays)
 
     @classmethod

@@ -39,12 +39,7 @@ class Tally:
     ) -> None:
         size = len(assigned)
         of = np.array([self._groups.setdefault(group, len(self._groups)) for group in groups or [ALL] * size])
-        enforce(
-            "groups",
-            len(self._groups),
-            self.place,
-            "Give --by a column with fewer values, such as the month.",
-        )
+        enforce("groups", len(self._groups), self.place, "Give --by a column with fewer values, such as the month.")
         weighs = (
             np.ones(size)
             if weights is None
@@ -93,9 +88,7 @@ class Tally:
             sizes = np.full((3, len(shares)), np.nan)
             if own and (rows := (groups == group) | (group is None)).sum() >= FEWEST_LABELS:
                 sizes = np.where(
-                    truth.any(axis=0),
-                    corrected_sizes(shares, truth[rows], assigned[rows], weights[rows]),
-                    np.nan,
+                    truth.any(axis=0), corrected_sizes(shares, truth[rows], assigned[rows], weights[rows]), np.nan
                 )
             elif not own and group is None and n_earlier >= FEWEST_LABELS:
                 errors = np.array([np.array(topic.size or [np.nan] * 3) - topic.tagged for topic in earlier])

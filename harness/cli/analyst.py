@@ -75,9 +75,7 @@ def check(
         " Models such as CorEx fill a topic that hardly occurs with unrelated words: add seeds, merge it or drop it."
     )
     o.show_frame(
-        topics,
-        "Topics",
-        "The documents that have a seed of each topic." + advice * bool(found.topics["rare"].any()),
+        topics, "Topics", "The documents that have a seed of each topic." + advice * bool(found.topics["rare"].any())
     )
     print(f"No seed reaches {found.unreached:.1%} of the comments.")
 
@@ -112,20 +110,15 @@ def suggest(
         "Themes that the codebook lacks" if len(found.words) else "Themes",
         "Each with the documents that have one of its words.",
     )
-    log.info(
-        "A codebook with these suggestions is in %s. Strike out what does not fit, and name the themes.",
-        target,
-    )
+    log.info("A codebook with these suggestions is in %s. Strike out what does not fit, and name the themes.", target)
 
 
 def score(
     file: Annotated[
-        Path | None,
-        typer.Argument(help="The same as --topics, or with --labels as --assignments.", show_default=False),
+        Path | None, typer.Argument(help="The same as --topics, or with --labels as --assignments.", show_default=False)
     ] = None,
     topics: Annotated[
-        Path | None,
-        o.option("Topics: one on each line of a .txt file, or a table with topic and words.", "FILE"),
+        Path | None, o.option("Topics: one on each line of a .txt file, or a table with topic and words.", "FILE")
     ] = None,
     assignments: Annotated[Path | None, o.option("A table with id and topics.", "FILE")] = None,
     labels: Annotated[
@@ -153,20 +146,14 @@ def score(
     if assignments or (file and (labels or label_column)):
         frame = score_assignments(named[0], labels, column=column, label_column=label_column)
         o.show_frame(
-            frame,
-            "Scores",
-            "With 95% intervals, and what three predictions that read no text score on these labels.",
+            frame, "Scores", "With 95% intervals, and what three predictions that read no text score on these labels."
         )
     else:
         options = o.given({"reference": reference, "search": search, "language": language, "normalise": normalise})
         frame = score_topics(named[0], measures=measures.replace(",", " ").split(), top=top, **options)
         sources = " ".join(f"{name.capitalize()}: {source}." for name, source in frame.attrs.items() if source)
         shown = frame.copy()
-        shown.loc[len(frame)] = [
-            "(mean)",
-            "",
-            *(frame[name].mean(skipna=name != "gtm") for name in frame.columns[2:]),
-        ]
+        shown.loc[len(frame)] = ["(mean)", "", *(frame[name].mean(skipna=name != "gtm") for name in frame.columns[2:])]
         o.show_frame(shown, f"Coherence of the top {top} words", sources)
     if out:
         write_bytes(

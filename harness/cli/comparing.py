@@ -30,8 +30,7 @@ def compare(
         str | None, o.option("Each model's own decision (default), or the top two above 5%.", "own|thesis")
     ] = None,
     tune: Annotated[
-        str | None,
-        o.option("Search each grid by objective, heldout, npmi or a score such as macro_f1.", "OBJECTIVE"),
+        str | None, o.option("Search each grid by objective, heldout, npmi or a score such as macro_f1.", "OBJECTIVE")
     ] = None,
     calibrate: Annotated[
         int | None, o.option("Spend this many labelled documents on correcting each model.", "N")

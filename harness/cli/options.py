@@ -13,11 +13,7 @@ from topicbench.corpus.messages import InputError
 
 def group(about: str) -> typer.Typer:
     return typer.Typer(
-        help=about,
-        no_args_is_help=True,
-        add_completion=False,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
+        help=about, no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
     )
 
 
@@ -97,9 +93,7 @@ def show_frame(frame: Any, title: str, caption: str = "", keys: int = 1, decimal
     kinds = [frame[name].dtype.kind if i >= keys else "key" for i, name in enumerate(frame.columns)]
     columns = [
         Column(
-            name,
-            "key" if kind == "key" else "number" if kind in "if" else "prose",
-            decimals=decimals * (kind == "f"),
+            name, "key" if kind == "key" else "number" if kind in "if" else "prose", decimals=decimals * (kind == "f")
         )
         for name, kind in zip(frame.columns, kinds, strict=True)
     ]

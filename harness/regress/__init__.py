@@ -10,6 +10,5 @@ if TYPE_CHECKING:
 
 __all__ = ["assert_no_regression", "check", "record", "upgrade"]
 __getattr__ = exports(
-    __name__,
-    {**dict.fromkeys(("assert_no_regression", "check", "record"), "checking"), "upgrade": "upgrading"},
+    __name__, {**dict.fromkeys(("assert_no_regression", "check", "record"), "checking"), "upgrade": "upgrading"}
 )

@@ -62,9 +62,7 @@ class Baseline(BaseModel):
         text = json_bytes(self.model_dump(exclude_defaults=True)).decode()
         # A list of numbers or fingerprints reads better on one line.
         flat = re.sub(
-            r'\[\n(?: *(?:-?[\d.e-]+|"[0-9a-f]{8}"),?\n)+ *\]',
-            lambda found: json.dumps(json.loads(found[0])),
-            text,
+            r'\[\n(?: *(?:-?[\d.e-]+|"[0-9a-f]{8}"),?\n)+ *\]', lambda found: json.dumps(json.loads(found[0])), text
         )
         write_bytes(path, flat.encode())
 
@@ -95,9 +93,7 @@ def _record(entry: Entry, evaluation: Evaluation) -> Record:
         name=variant.name,
         library=variant.adapter.library,
         data=digest(
-            dataset.documents.texts,
-            dataset.codebook,
-            *([labels.names, labels.rows, labels.matrix] if labels else []),
+            dataset.documents.texts, dataset.codebook, *([labels.names, labels.rows, labels.matrix] if labels else [])
         ),
         settings=reading
         | study.model_dump(include={"topics", "assign", "calibrate", "tune"})

@@ -80,11 +80,7 @@ def record(documents: Any = None, seeds: Any = None, *, out: str | Path, **optio
 
 
 def check(
-    baseline: str | Path,
-    *,
-    models: str | Sequence[str] | None = None,
-    tolerance: float = TOLERANCE,
-    **options: Any,
+    baseline: str | Path, *, models: str | Sequence[str] | None = None, tolerance: float = TOLERANCE, **options: Any
 ) -> Outcome:
     """Fit the baseline's study again, never from a store, and judge the change.
 

@@ -72,12 +72,7 @@ def junit(outcome: Outcome) -> bytes:
 
     kinds = Counter(map(kind, outcome.verdicts))
     root = ElementTree.Element("testsuites")
-    counts = {
-        "tests": len(outcome.verdicts),
-        "failures": kinds["failure"],
-        "errors": 0,
-        "skipped": kinds["skipped"],
-    }
+    counts = {"tests": len(outcome.verdicts), "failures": kinds["failure"], "errors": 0, "skipped": kinds["skipped"]}
     suite = ElementTree.SubElement(
         root, "testsuite", {name: str(count) for name, count in counts.items()}, name="topicbench regress"
     )

@@ -8,11 +8,7 @@ from typing import Any
 from topicbench.adapters.base import Adapter
 from topicbench.adapters.isolation.environments import Environment
 from topicbench.adapters.isolation.provide import provide
-from topicbench.adapters.isolation.python_environments import (
-    GuidedLDAEnvironment,
-    PythonEnvironment,
-    latest_version,
-)
+from topicbench.adapters.isolation.python_environments import GuidedLDAEnvironment, PythonEnvironment, latest_version
 from topicbench.adapters.isolation.r_environments import RPackage, base_r
 from topicbench.adapters.isolation.runtime import Runtime, Unavailable
 from topicbench.adapters.registry import adapter_for

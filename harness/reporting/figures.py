@@ -92,12 +92,7 @@ def _plans(findings: Findings) -> Iterator[_Plan]:
     height = 1.3 + 0.17 * min(_MOST_TOPICS, max(len(topic_names(dataset)) for dataset in datasets))
     caption = "Percentage of documents tagged with each topic, beside the percentage labelled with it."
     yield _Plan(
-        "topic_sizes",
-        caption,
-        list(filter(fitted, datasets)),
-        _heat_map,
-        height,
-        1 + (len(findings.contenders) < 10),
+        "topic_sizes", caption, list(filter(fitted, datasets)), _heat_map, height, 1 + (len(findings.contenders) < 10)
     )
     traces = [
         (dataset.name, name, model)
@@ -122,12 +117,7 @@ def _plans(findings: Findings) -> Iterator[_Plan]:
         for group in range(3)
     ]
     yield _Plan(
-        "sweep",
-        "A model's objective and scores as one setting changes; one fit at each value.",
-        sweeps,
-        _sweep,
-        2.3,
-        3,
+        "sweep", "A model's objective and scores as one setting changes; one fit at each value.", sweeps, _sweep, 2.3, 3
     )
     yield _Plan(
         "document_lengths",
@@ -182,8 +172,7 @@ def _scores(axes: Any, dataset: DatasetFindings) -> None:
         axes.plot(score.interval or [score.mean] * 2, [row, row], color=_COLOURS[reference])
         axes.plot(score.mean, row, "os"[reference], color=_COLOURS[reference], markersize=3.5)
     axes.set_yticks(
-        range(len(ranked)),
-        [_short(name) + "\n(read the labels)" * dataset.models[name].read_labels for name in ranked],
+        range(len(ranked)), [_short(name) + "\n(read the labels)" * dataset.models[name].read_labels for name in ranked]
     )
     axes.set(title=_short(dataset.name), xlabel="Macro-F1", ylim=(-0.6, len(ranked) - 0.4))
     axes.grid(True)
@@ -198,10 +187,7 @@ def _against_time(axes: Any, dataset: DatasetFindings, names: list[str]) -> None
                 "fillstyle": "full" if i < len(_MARKERS) else "none",
             }
             axes.plot(
-                max(scores["fit_seconds"].mean, 1e-3),
-                scores["macro_f1"].mean,
-                _MARKERS[i % len(_MARKERS)],
-                **style,
+                max(scores["fit_seconds"].mean, 1e-3), scores["macro_f1"].mean, _MARKERS[i % len(_MARKERS)], **style
             )
     axes.set(title=_short(dataset.name), xlabel="Seconds per fit (log scale)", ylabel="Macro-F1")
     _log_scale(axes)
@@ -282,9 +268,7 @@ def _sweep(axes: Any, item: tuple[DatasetFindings, SweepFindings, int]) -> None:
     if min(values) > 0 and max(values) >= 20 * min(values):
         _log_scale(axes)
     axes.set(
-        title=f"{_short(sweep.model)}\n{_short(dataset.name)}",
-        xlabel=sweep.setting.capitalize(),
-        visible=bool(metrics),
+        title=f"{_short(sweep.model)}\n{_short(dataset.name)}", xlabel=sweep.setting.capitalize(), visible=bool(metrics)
     )
 
 

@@ -110,12 +110,7 @@ def _sources(findings: Findings) -> str:
 
 
 def side_by_side(
-    findings: Findings,
-    name: str,
-    title: str,
-    caption: str,
-    metrics: Sequence[str],
-    models: Sequence[str] | None = None,
+    findings: Findings, name: str, title: str, caption: str, metrics: Sequence[str], models: Sequence[str] | None = None
 ) -> Iterator[Table]:
     """Models down, and each dataset's scores across. No table if no model has the scores."""
     metrics = _present(findings, metrics)
@@ -167,11 +162,7 @@ def comparison_table(findings: Findings) -> Table:
     )
     columns = [Column("Dataset", "key"), MODEL, *map(_column, metrics)]
     return Table(
-        "comparison",
-        "Comparison of topic models",
-        _on_labels(findings) + source + notes(findings),
-        columns,
-        rows,
+        "comparison", "Comparison of topic models", _on_labels(findings) + source + notes(findings), columns, rows
     )
 
 
@@ -245,8 +236,7 @@ def score_tables(findings: Findings) -> Iterator[Table]:
         model.model for model in models.values() if not isinstance(model.settings.get("alpha", 0), int | float)
     }
     if pairs := sorted(
-        (name for name, model in models.items() if model.model in asymmetric),
-        key=lambda name: models[name].model,
+        (name for name, model in models.items() if model.model in asymmetric), key=lambda name: models[name].model
     ):
         caption = (
             "Models whose α differs by topic, beside their symmetric variants. An α from labels follows the tuning "

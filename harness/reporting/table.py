@@ -119,9 +119,7 @@ class Table:
 
     def only(self, columns: Sequence[int]) -> "Table":
         return replace(
-            self,
-            columns=[self.columns[i] for i in columns],
-            rows=[[row[i] for i in columns] for row in self.rows],
+            self, columns=[self.columns[i] for i in columns], rows=[[row[i] for i in columns] for row in self.rows]
         )
 
     def markdown(self) -> str:
@@ -191,13 +189,7 @@ class Table:
         shown = RichTable(box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), pad_edge=False, show_edge=False)
         for column in self.columns[first:]:
             heading = "\n".join(
-                filter(
-                    None,
-                    [
-                        column.group,
-                        *(column.heading.split() if column.kind == "number" else [column.heading]),
-                    ],
-                )
+                filter(None, [column.group, *(column.heading.split() if column.kind == "number" else [column.heading])])
             )
             shown.add_column(Text(heading), justify="right" if column.kind == "number" else "left", overflow="fold")
         tails = self.interval_widths()

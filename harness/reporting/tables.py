@@ -122,12 +122,7 @@ def _diagnostics(findings: Findings) -> Table:
             diversity = model.scores["diversity"].mean if "diversity" in model.scores else None
             row += [
                 Cell(value=value)
-                for value in (
-                    model.stability,
-                    diversity,
-                    model.late_gain and 100 * model.late_gain,
-                    model.geweke,
-                )
+                for value in (model.stability, diversity, model.late_gain and 100 * model.late_gain, model.geweke)
             ]
     caption = (
         "Stability is the Jaccard overlap of the top ten words between repeats, and diversity the share of distinct "
@@ -174,11 +169,7 @@ def _about_topics(findings: Findings) -> Iterator[Table]:
         "topics matched to the seed sets by their words."
     )
     yield Table(
-        "top_words",
-        "Top words",
-        caption + notes(findings),
-        [_DATASET, _TOPIC, MODEL, Column("Words", "prose")],
-        words,
+        "top_words", "Top words", caption + notes(findings), [_DATASET, _TOPIC, MODEL, Column("Words", "prose")], words
     )
     columns = [
         Column(part, group=model, decimals=1) for model in findings.contenders for part in ("Precision", "Recall")

@@ -47,9 +47,6 @@ def _bibliography(findings: Findings) -> str:
     """The entries for the methods that this run used."""
     keys = {"varadi2020", "holm1979"}
     for model in (model for dataset in findings.datasets for model in dataset.models.values()):
-        keys |= {
-            *model.citations,
-            *(key for metric, key in _METRIC_CITATIONS.items() if metric in model.scores),
-        }
+        keys |= {*model.citations, *(key for metric, key in _METRIC_CITATIONS.items() if metric in model.scores)}
     entries = Path(__file__).with_name("references.bib").read_text(encoding="utf-8").strip().split("\n\n")
     return "\n\n".join(entry for entry in entries if entry[entry.index("{") + 1 : entry.index(",")] in keys) + "\n"

@@ -133,17 +133,12 @@ def fit_entries(entries: list[Entry], store: Store, scorers: dict[str, TopicScor
     tune(entries, store, scorers)
     orders = [order for entry in entries for order in repeat_orders(entry, store)]
     store.fit(
-        orders + [order for entry in entries for _, swept in sweep_orders(entry, store) for order in swept],
-        "Fitting",
+        orders + [order for entry in entries for _, swept in sweep_orders(entry, store) for order in swept], "Fitting"
     )
 
 
 def _evaluate(
-    datasets: list[Dataset],
-    entries: list[Entry],
-    store: Store,
-    scorers: dict[str, TopicScorer],
-    folder: Folder,
+    datasets: list[Dataset], entries: list[Entry], store: Store, scorers: dict[str, TopicScorer], folder: Folder
 ) -> Findings:
     """Score every fit, and write the CSV files."""
     study = store.study

@@ -88,12 +88,7 @@ class Dataset:
         n_topics = study.topics or len(codebook)
         if n_topics < len(codebook):
             raise InputError(f"{name}: --topics {n_topics} is fewer than the codebook's {len(codebook)}.")
-        enforce(
-            "documents × topics",
-            len(documents.ids) * n_topics,
-            name,
-            "Compare on a sample, then use `apply`.",
-        )
+        enforce("documents × topics", len(documents.ids) * n_topics, name, "Compare on a sample, then use `apply`.")
         settings = text_settings(spec)
         corpus, seeds = clean(documents.texts, codebook, settings, name)
         enforce("distinct words × topics", len(corpus.vocabulary) * n_topics, name, "Raise text.min_count.")
@@ -105,13 +100,7 @@ class Dataset:
         if aside := len(documents.ids) - len(corpus.usable):
             notice(f"{name}: {aside:,} of {len(documents.ids):,} documents have no usable word, and stay unassigned.")
         return cls(
-            spec,
-            documents,
-            codebook,
-            corpus,
-            seeds,
-            n_topics - len(codebook),
-            *_split(documents.labels, study, name),
+            spec, documents, codebook, corpus, seeds, n_topics - len(codebook), *_split(documents.labels, study, name)
         )
 
     @property

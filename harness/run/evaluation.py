@@ -65,21 +65,14 @@ class Evaluation:
         if (fit := self.store.load(order)) is None:
             self.failures.append(
                 Failure(
-                    kind="failed",
-                    model=name,
-                    dataset=dataset.name,
-                    repeat=repeat,
-                    cause=self.store.failed[order.out],
+                    kind="failed", model=name, dataset=dataset.name, repeat=repeat, cause=self.store.failed[order.out]
                 )
             )
             return None
         tagger = Tagger.of(fit, dataset, self.store.study.assign).calibrated(dataset)
         tags = tagger.finish(fit.tags, dataset.corpus)
         scores = self.label_scorer(tags) if self.label_scorer else {}
-        scores |= {
-            "assigned": np.array([tags.assigned.any(axis=1).mean()]),
-            "fit_seconds": np.array([fit.seconds]),
-        }
+        scores |= {"assigned": np.array([tags.assigned.any(axis=1).mean()]), "fit_seconds": np.array([fit.seconds])}
         self._waiting.append((fit.words, scores))
         return tagger, tags, scores
 
@@ -116,10 +109,7 @@ class Evaluation:
                 found.models[supervised.NAME] = self._supervised(self.label_scorer)
         for name, estimates in summarise([self]).items():
             found.models[name].scores = estimates
-        found.reference, found.search = (
-            self.topic_scorer.describe_reference(),
-            self.topic_scorer.describe_search(),
-        )
+        found.reference, found.search = (self.topic_scorer.describe_reference(), self.topic_scorer.describe_search())
         return found
 
     def _model(self, entry: Entry, folder: Folder) -> ModelFindings | None:
@@ -175,10 +165,7 @@ class Evaluation:
         for repeat in range(1, study.repeats + 1):
             start = time.perf_counter()
             tags = supervised.cross_validated(
-                self.dataset.corpus,
-                scorer.labels.rows,
-                scorer.truth,
-                derived_seed(study.seed, supervised.NAME, repeat),
+                self.dataset.corpus, scorer.labels.rows, scorer.truth, derived_seed(study.seed, supervised.NAME, repeat)
             )
             seconds = {"fit_seconds": np.array([time.perf_counter() - start])}
             self.scores.setdefault(supervised.NAME, {})[repeat] = scorer.of_labelled(tags) | seconds

@@ -76,12 +76,7 @@ class Local:
 
             try:
                 self._workers.fit(
-                    self._runtimes[order.request.model],
-                    order.request,
-                    files[order.data],
-                    order.out,
-                    seconds,
-                    progress,
+                    self._runtimes[order.request.model], order.request, files[order.data], order.out, seconds, progress
                 )
             except FitError as error:
                 return order, str(error)

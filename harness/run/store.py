@@ -40,12 +40,7 @@ class Store:
                 self.unavailable[model] = str(error)
 
     def order(
-        self,
-        dataset: Dataset,
-        variant: Variant,
-        settings: dict[str, Any],
-        repeat: int,
-        data: FitData | None = None,
+        self, dataset: Dataset, variant: Variant, settings: dict[str, Any], repeat: int, data: FitData | None = None
     ) -> Order:
         """One fit. Its seed depends on the study's seed, the model and the repeat alone; tuning is repeat 0."""
         adapter = variant.adapter
@@ -61,9 +56,7 @@ class Store:
     def fit(self, orders: Iterable[Order], title: str) -> None:
         distinct = {order.out: order for order in orders if order.out not in self.failed}
         todo = sorted(
-            (order for order in distinct.values() if not zipfile.is_zipfile(order.out)),
-            key=self._cost,
-            reverse=True,
+            (order for order in distinct.values() if not zipfile.is_zipfile(order.out)), key=self._cost, reverse=True
         )
         if distinct:
             log.info("%s: %d fits to run, %d stored.", title, len(todo), len(distinct) - len(todo))

@@ -12,16 +12,7 @@ from topicbench.corpus.rows import Source
 from topicbench.reference_corpus.installed import SAMPLE
 from topicbench.studies.schema import Study, Text, Variant
 
-DEFAULT_MODELS = (
-    "keyword",
-    "lda-guidedlda",
-    "btm",
-    "seededlda-guidedlda",
-    "dflda",
-    "corex",
-    "seededlda",
-    "seededbtm",
-)
+DEFAULT_MODELS = ("keyword", "lda-guidedlda", "btm", "seededlda-guidedlda", "dflda", "corex", "seededlda", "seededbtm")
 THESIS_MODELS: dict[str, dict[str, Any]] = {  # Table 4, Email column
     "lda-guidedlda": {"alpha_sum": 50, "beta": 0.001},
     "btm-r": {"alpha_sum": 10, "beta": 0.01},
@@ -148,8 +139,7 @@ def _dataset(spec: dict[str, Any], base: Path) -> dict[str, Any]:
     if (own := path / "dataset.toml").exists():
         keys = read_toml(Source(own))
         Text.parsed(
-            {key: value for key, value in keys.items() if key not in (*_FILE_KEYS, "name", "reference", "note")},
-            own,
+            {key: value for key, value in keys.items() if key not in (*_FILE_KEYS, "name", "reference", "note")}, own
         )
         found |= {key: _path(value, path) if key in _FILE_KEYS else value for key, value in keys.items()}
     if "documents" not in found:

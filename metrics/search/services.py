@@ -70,11 +70,7 @@ class _Service(Fetcher):
             url = (self.argument or self.address).rstrip("/").removesuffix(path) + path
             # A redirect would carry the key to another host.
             response = self._session.get(
-                url,
-                params=parameters,
-                headers=headers,
-                timeout=TIMEOUT,
-                allow_redirects=not self.key_variable,
+                url, params=parameters, headers=headers, timeout=TIMEOUT, allow_redirects=not self.key_variable
             )
         except requests.RequestException as error:
             kind = QueryFailed if "timed out" in str(error) else ServiceRefused
@@ -133,13 +129,7 @@ class Brave(_Service):
     }
 
     def page(self, query: str, position: int) -> tuple[list[dict[str, Any]], int | None]:
-        parameters = {
-            "q": query,
-            "count": 20,
-            "offset": position,
-            "spellcheck": "false",
-            "text_decorations": "false",
-        }
+        parameters = {"q": query, "count": 20, "offset": position, "spellcheck": "false", "text_decorations": "false"}
         answer = self.get(
             "/res/v1/web/search", parameters, {"X-Subscription-Token": self.key, "Accept": "application/json"}
         )

@@ -23,10 +23,7 @@ def search_all(search: str, queries: Iterable[str], folder: Path | None = None) 
     todo = [query for query in paths if query not in found]
     if todo and fetcher.remote:
         log.info(
-            "Making %d queries to %s, each of several pages; %d more are in snapshots.",
-            len(todo),
-            service,
-            len(found),
+            "Making %d queries to %s, each of several pages; %d more are in snapshots.", len(todo), service, len(found)
         )
     causes: Counter[str] = Counter()
 
