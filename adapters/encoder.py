@@ -79,9 +79,8 @@ class Encoder:
                     "attention_mask": np.ones_like(batch),
                     "token_type_ids": np.zeros_like(batch),
                 }
-                states = self._session.run(None, {need.name: given[need.name] for need in self._session.get_inputs()})[
-                    0
-                ]
+                needed = {need.name: given[need.name] for need in self._session.get_inputs()}
+                states = self._session.run(None, needed)[0]
                 pooled.append(states[:, 0] if self._first_token else states.mean(axis=1))
         vectors = np.concatenate(pooled)[np.argsort(order)]
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

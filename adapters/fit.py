@@ -9,7 +9,7 @@ import numpy as np
 
 from topicbench.adapters.base import Adapter, Job, Output, State, Tags
 from topicbench.adapters.registry import adapter_for
-from topicbench.corpus.values import Corpus, SeedSets
+from topicbench.corpus.values import Corpus, SeedSets, largest
 
 TOP_WORDS = 20
 _CELLS_AT_ONCE = 1_000_000
@@ -77,7 +77,7 @@ def fit_model(
     columns = list(range(job.n_topics)) if adapter.ordered else _matched(output.word_weights, seeds)
     words, weights = [], []
     for column in output.word_weights.T[columns]:
-        top = [word for word in np.argsort(-column, kind="stable")[:TOP_WORDS] if column[word] > 0]
+        top = largest(column, TOP_WORDS, 0)
         words.append([corpus.vocabulary[word] for word in top])
         weights.append(column[top].tolist())
     names = (f"free {number}" for number in range(1, 2 * job.n_topics + 1))

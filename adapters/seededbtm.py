@@ -75,9 +75,8 @@ def _relatives(job: Job, member: np.ndarray) -> np.ndarray:
 
     vocabulary = job.corpus.vocabulary
     stemmer = stemmer_for(job.corpus.language)
-    stems = np.unique(np.array(stemmer.stemWords(vocabulary) if stemmer else vocabulary, object), return_inverse=True)[
-        1
-    ]
+    stemmed = stemmer.stemWords(vocabulary) if stemmer else vocabulary
+    _, stems = np.unique(np.array(stemmed, object), return_inverse=True)
     order = sorted(range(len(vocabulary)), key=vocabulary.__getitem__)
     related = np.zeros_like(member)
     for word, k in zip(*np.nonzero(member), strict=True):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
 from topicbench.adapters.base import Adapter, Job, Output, State, Tags
 from topicbench.adapters.seededbtm import SeededBTM
@@ -68,6 +69,7 @@ class Semantic(Adapter):
         entries = (entries - entries.mean(axis=0) * (len(entries) > 1)).T
         entries /= (vectors @ entries).std(axis=0).clip(0.01)
         centre = state["centre"] = vectors.mean(axis=0)
+        state["cut"] = np.array(job.settings["threshold"])
         state |= {"entries": np.vstack([entries, -centre @ entries]), "encoder": np.array([name, encode.identity])}
 
         # A ridge regression from embeddings to the current beliefs gives the next beliefs.
@@ -80,8 +82,7 @@ class Semantic(Adapter):
             # Small topics are shrunk most, so scale up by how low their own documents come out.
             typical = (_affine(vectors, weights) * beliefs).sum(axis=0) / beliefs.sum(axis=0).clip(1e-9)
             state["meaning"] = weights / np.sqrt(typical.clip(1e-3))
-            beliefs = _sigmoid(_log_odds(state, vectors, by_words))
-        state["cut"] = np.array(job.settings["threshold"])
+            beliefs = self._tags(state, vectors, by_words).scores
 
         # Top words: frequent in the topic's documents, and more so than elsewhere.
         present = sample.tokens.presence(job.n_words)
@@ -96,7 +97,7 @@ class Semantic(Adapter):
         return _vectors(state, corpus) - state["centre"]
 
     def _tags(self, state: State, vectors: np.ndarray, by_words: np.ndarray) -> Tags:
-        scores = _sigmoid(log_odds := _log_odds(state, vectors, by_words))
+        scores = expit(log_odds := _log_odds(state, vectors, by_words)).astype(np.float32)
         return Tags(scores, scores > state["cut"], log_odds)
 
 
@@ -112,10 +113,6 @@ def _vectors(state: State, corpus: Corpus) -> np.ndarray:
 
 def _affine(vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return vectors @ weights[:-1] + weights[-1]
-
-
-def _sigmoid(log_odds: np.ndarray) -> np.ndarray:
-    return np.exp(-np.logaddexp(0, -log_odds)).astype(np.float32)
 
 
 def _log_odds(state: State, vectors: np.ndarray, by_words: np.ndarray) -> np.ndarray:

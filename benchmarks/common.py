@@ -16,7 +16,7 @@ import psutil
 from topicbench.corpus.codebook import read_codebook
 from topicbench.corpus.documents import Documents, read_documents
 from topicbench.corpus.pipeline import clean
-from topicbench.corpus.rows import Source
+from topicbench.corpus.source import Source
 from topicbench.corpus.values import Corpus, SeedSets
 
 DATA = Path(os.environ.get("TOPICBENCH_TEST_DATA", Path(__file__).parents[2] / "shared" / "data")).resolve()
@@ -76,20 +76,14 @@ def command(*arguments: object) -> tuple[float, float]:
     return watched("-m", "topicbench", *arguments)[:2]
 
 
+def _shown(cell: object) -> str:
+    if isinstance(cell, float) and cell < 1000:
+        return f"{cell:.3g}"
+    return f"{cell:,.0f}" if isinstance(cell, int | float) else str(cell)
+
+
 def row(*cells: object) -> None:
-    print(
-        "| "
-        + " | ".join(
-            f"{cell:.3g}"
-            if isinstance(cell, float) and cell < 1000
-            else f"{cell:,.0f}"
-            if isinstance(cell, int | float)
-            else str(cell)
-            for cell in cells
-        )
-        + " |",
-        flush=True,
-    )
+    print(f"| {' | '.join(map(_shown, cells))} |", flush=True)
 
 
 def header(*names: str) -> None:

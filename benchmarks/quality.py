@@ -8,8 +8,8 @@ from topicbench.analysis.sizes import corrected_sizes, wilson
 from topicbench.corpus.codebook import read_codebook
 from topicbench.corpus.documents import read_documents
 from topicbench.corpus.pipeline import clean
-from topicbench.corpus.rows import Source
-from topicbench.studies.loading import DEFAULT_MODELS
+from topicbench.corpus.source import Source
+from topicbench.studies.variants import DEFAULT_MODELS
 
 
 def _sweeps() -> None:

@@ -3,15 +3,16 @@
 import csv
 import io
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
 from itertools import islice, zip_longest
 from typing import Any
 
+from topicbench.corpus.cells import as_text, key
 from topicbench.corpus.labels import NONE
 from topicbench.corpus.limits import LIMITS, enforce
 from topicbench.corpus.messages import InputError, listed, notice
-from topicbench.corpus.rows import Row, Source, as_text, key, open_text
+from topicbench.corpus.rows import Row
+from topicbench.corpus.source import Source, read_toml
 from topicbench.corpus.spreadsheet import guarded, unguarded
 from topicbench.corpus.table import split_header
 
@@ -35,16 +36,6 @@ def read_codebook(source: Source) -> Codebook:
     else:
         codebook = _from_table(source)
     return _checked(codebook, place)
-
-
-def read_toml(source: Source) -> dict[str, Any]:
-    if source.path is None or not source.path.is_file():
-        raise InputError(f"{source.place}: there is no such file.")
-    with open_text(source) as lines:
-        try:
-            return tomllib.loads("".join(lines))
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(f"{source.place} is not valid TOML: {error}") from error
 
 
 def _entries(cell: str, *, phrases: bool) -> list[str]:
@@ -71,7 +62,8 @@ def _is_header(keys: list[str]) -> bool:
 
 
 def _from_table(source: Source) -> list[tuple[str, list[str]]]:
-    names, stream = split_header(source, _is_header)
+    header, stream = split_header(source, _is_header)
+    names = [*map(unguarded, header)]
     rows = [
         (number, [unguarded(as_text(cell)) for cell in cells])
         for number, cells in islice(stream, LIMITS["seed words"] + 1)

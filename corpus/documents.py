@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from topicbench.corpus.cells import as_text, key
 from topicbench.corpus.labels import LABEL_NAMES, LabelReader
 from topicbench.corpus.limits import LIMITS, enforce
 from topicbench.corpus.messages import InputError, listed, notice
-from topicbench.corpus.rows import Source, as_text, key
+from topicbench.corpus.source import Source
 from topicbench.corpus.table import ID_NAMES, Table, open_table
 from topicbench.corpus.values import Labels
 

@@ -5,12 +5,11 @@ from importlib.metadata import version
 from pathlib import Path
 
 import requests
-from filelock import FileLock
 from urllib3.util import Retry
 
 from topicbench.corpus.messages import InputError, log
 from topicbench.corpus.progress import bar
-from topicbench.corpus.storage import file_hash
+from topicbench.corpus.storage import file_hash, locked
 
 TIMEOUT = (10, 60)
 
@@ -28,9 +27,8 @@ def session() -> requests.Session:
 
 def download(url: str, target: Path, checksum: str, algorithm: str = "sha256") -> Path:
     """Fetch `url` unless `target` exists. Only a file with the right checksum gets that name."""
-    target.parent.mkdir(parents=True, exist_ok=True)
     part = target.with_name(target.name + ".part")
-    with FileLock(target.with_name(target.name + ".lock")):
+    with locked(target.with_name(target.name + ".lock"), f"Waiting for another run to download {url}."):
         if target.exists():
             return target
         log.info("Downloading %s", url)

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from topicbench.corpus.cells import as_text, key
 from topicbench.corpus.limits import enforce
 from topicbench.corpus.messages import InputError, listed, notice
-from topicbench.corpus.rows import as_text, key
 from topicbench.corpus.table import Table
 from topicbench.corpus.values import Labels
 

@@ -44,7 +44,10 @@ def is_noise(word: str) -> bool:
 def check_language(texts: Sequence[str], normaliser: Normaliser, *, named: bool, place: str) -> None:
     """Refuse text that would be cleaned wrongly. A language that the user `named` gets only a notice."""
     sample = [text[:1000] for text in texts[:: max(1, len(texts) // _SAMPLE)]]
-    words = Counter(word for text in sample for chunk in text.split() for word in normaliser.words(chunk))
+    words: Counter[str] = Counter()
+    for chunk, count in Counter(" ".join(sample).split()).items():
+        for word in normaliser.words(chunk):
+            words[word] += count
     _check_spacing(words, named, place)
     language = normaliser.language
     if not stop_words(language):

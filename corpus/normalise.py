@@ -23,6 +23,7 @@ _NOISE = regex.compile(r"(?:https?://|\bwww\.).*|(?<![\w.+-])[\w.+-]++@[\w-]+\.[
 _DIGIT = regex.compile(r"\d")
 _NEGATION = regex.compile(r"\b[a-z]+n't\b")
 _TYPOGRAPHY = str.maketrans({"’": "'", "‐": "-", "\u00ad": None, "\u200b": " ", "\ufe0f": None})
+_PUNCTUATION = '.,;:!?()"'
 _LONGEST_WORD = 50
 _STEMMER_CODES = {"nb": "no", "nn": "no", "hbs": "sr"}
 
@@ -39,8 +40,9 @@ class Normaliser:
 
     def words(self, chunk: str) -> list[str]:
         """The unreduced words in a run of text without spaces."""
-        if chunk.isascii() and chunk.isalnum():
-            return [chunk.lower()]
+        bare = chunk.strip(_PUNCTUATION).lower()
+        if chunk.isascii() and bare.isalnum() and bare != "www":
+            return [bare]
         text = unicodedata.normalize("NFKC", html.unescape(chunk).translate(_TYPOGRAPHY))
         text = _NOISE.sub(" ", text.replace("İ", "i").lower())
         if self.language == "en" and "'" in text:
@@ -56,7 +58,7 @@ class Normaliser:
         return [joined] if min(map(len, parts)) <= 2 or self.knows(joined) else parts
 
     def reduce(self, word: str) -> str:
-        return word if _DIGIT.search(word) else self._reducer(word)
+        return self._reducer(word) if word.isalpha() or not _DIGIT.search(word) else word
 
     @cached_property
     def _reducer(self) -> Callable[[str], str]:

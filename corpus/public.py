@@ -114,7 +114,7 @@ def public_documents(name: str) -> Any:
 
     from topicbench.corpus.codebook import read_codebook
     from topicbench.corpus.download import download
-    from topicbench.corpus.rows import Source
+    from topicbench.corpus.source import Source
 
     topics = read_codebook(Source(public_codebook(name)))
     dataset = PUBLIC[name]

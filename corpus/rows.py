@@ -5,14 +5,13 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import datetime, time
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from topicbench.corpus.cells import key
 from topicbench.corpus.messages import InputError, listed, notice, unknown
+from topicbench.corpus.source import DELIMITED, WORKBOOKS, Source, open_text
 
 Row = tuple[int, Sequence[Any]]
 """A line or row number as the user's editor shows it, and the cells."""
@@ -20,66 +19,7 @@ Row = tuple[int, Sequence[Any]]
 HEAD = 50
 """A header is looked for within this many rows."""
 
-_CODE_PAGES = {
-    "cp1250": "cs hbs hu pl ro sk sl sq",
-    "cp1251": "bg mk ru uk",
-    "cp1253": "el",
-    "cp1254": "tr",
-    "cp1255": "he",
-    "cp1256": "ar fa",
-    "cp1257": "et lt lv",
-}
-_WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
-_DELIMITED = {".csv", ".tsv", ".tab"}
 _JSON_LINES = {".jsonl", ".ndjson"}
-
-
-@dataclass(frozen=True)
-class Source:
-    """A path or a DataFrame, and what the user said about reading it."""
-
-    origin: Any
-    encoding: str | None = None
-    sheet: str | None = None
-    language: str | None = None
-    name: str = "the DataFrame"
-    """What messages call a source that is no file."""
-
-    @property
-    def path(self) -> Path | None:
-        return Path(self.origin) if isinstance(self.origin, str | Path) else None
-
-    @property
-    def place(self) -> str:
-        return str(self.path or self.name)
-
-    @property
-    def typed_by_hand(self) -> bool:
-        """Whether titles and empty rows may surround the table."""
-        return self.path is not None and self.path.suffix.lower() in _WORKBOOKS | _DELIMITED | {".txt"}
-
-
-def key(name: object) -> str:
-    """A header or label with case, spaces and joining marks made irrelevant."""
-    return re.sub(r"[\s_\-\ufeff]+", " ", as_text(name)).strip().casefold()
-
-
-def as_text(cell: Any) -> str:
-    if isinstance(cell, str):
-        return cell
-    if cell is None or (isinstance(cell, float) and cell != cell):
-        return ""
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    if isinstance(cell, datetime) and cell.time() == time():
-        return str(cell.date())
-    if isinstance(cell, list | tuple | set | frozenset) or (hasattr(cell, "ndim") and cell.ndim):
-        return "|".join(sorted(map(as_text, cell)))
-    return str(cell)
-
-
-def filled(cells: Iterable[Any]) -> int:
-    return sum(1 for cell in cells if cell is not None and (not isinstance(cell, str) or cell.strip()))
 
 
 def read_rows(source: Source, is_header: Callable[[list[str]], bool]) -> Iterator[Row]:
@@ -91,50 +31,16 @@ def read_rows(source: Source, is_header: Callable[[list[str]], bool]) -> Iterato
     if not path.is_file():
         raise InputError(f"{path}: there is no such file.")
     suffix = path.suffix.lower()
-    if suffix in _WORKBOOKS:
+    if suffix in WORKBOOKS:
         yield from _sheet_rows(path, source.sheet, is_header)
     elif suffix == ".parquet":
         yield from _parquet_rows(path)
     elif suffix in _JSON_LINES:
         yield from _json_rows(source)
-    elif suffix in _DELIMITED | {".txt"}:
+    elif suffix in DELIMITED | {".txt"}:
         yield from _text_rows(source, is_header, plain=suffix == ".txt")
     else:
         raise InputError(f"{path}: cannot read this type of file. Use .csv, .tsv, .xlsx, .jsonl, .parquet or .txt.")
-
-
-def choose_encoding(source: Source) -> str:
-    """UTF-8, UTF-16 or the Windows code page of the language, whichever first fits."""
-    if source.encoding:
-        return source.encoding
-    from charset_normalizer import from_path
-
-    windows = next((page for page, codes in _CODE_PAGES.items() if source.language in codes.split()), "cp1252")
-    likely = ["utf_8", "utf_16", windows]
-    matches = from_path(source.origin, cp_isolation=likely, threshold=100.0, preemptive_behaviour=False)
-    fitting = [name for name in likely if any(name in match.could_be_from_charset for match in matches)]
-    if not fitting:
-        raise InputError(f"{source.place} is not text in UTF-8, UTF-16 or {windows}. Name its --encoding.")
-    if fitting[0] != "utf_8":
-        notice(f"{source.place}: read as {fitting[0].replace('_', '-')}. If that is wrong, give --encoding.")
-    return fitting[0]
-
-
-@contextmanager
-def open_text(source: Source) -> Iterator[Iterator[str]]:
-    """The lines of a text file, with their ends and without a byte-order mark."""
-    encoding = choose_encoding(source)
-    try:
-        with Path(source.origin).open(encoding=encoding, newline="") as file:
-            if file.read(1) != "\ufeff":
-                file.seek(0)
-            yield file
-    except UnicodeError as error:
-        raise InputError(f"{source.place} is not in the encoding {encoding}: {error}. Give --encoding.") from error
-    except LookupError as error:
-        if type(error) is not LookupError:
-            raise
-        raise InputError(f"--encoding: {error}.") from error
 
 
 def _text_rows(source: Source, is_header: Callable[[list[str]], bool], *, plain: bool) -> Iterator[Row]:

@@ -12,7 +12,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from topicbench.corpus.messages import InputError
+from topicbench.corpus.messages import InputError, log
 
 FORMAT = 1
 """The version of every stored format."""
@@ -56,6 +56,22 @@ def atomic(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path, waiting: str) -> Iterator[None]:
+    """Hold the lock file `path`. If another process has it, say `waiting` and wait."""
+    from filelock import FileLock, Timeout
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path)
+    try:
+        held = lock.acquire(blocking=False)
+    except Timeout:
+        log.info("%s", waiting)
+        held = lock.acquire()
+    with held:
+        yield
 
 
 def write_bytes(path: Path, content: bytes) -> None:

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
+from topicbench.corpus.cells import as_text, filled, key
 from topicbench.corpus.messages import InputError, listed, notice
-from topicbench.corpus.rows import HEAD, Row, Source, as_text, filled, key, read_rows
+from topicbench.corpus.rows import HEAD, Row, read_rows
+from topicbench.corpus.source import Source
 
 ID_NAMES = ("id", "response id", "responseid", "respondent id", "document id", "doc id", "comment id", "review id")
 _SURVEY_MARKS = re.compile(r'\{"ImportId"|Open-Ended Response$')

@@ -14,6 +14,13 @@ def offsets_of(lengths: Any) -> np.ndarray:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
+def largest(values: np.ndarray, most: int, above: float = -np.inf) -> np.ndarray:
+    """The positions of the `most` largest values `above` a floor: largest first, and of equal ones the first."""
+    cut = np.partition(values, -most)[-most] if 0 < most < len(values) else above
+    near = np.flatnonzero((values >= cut) & (values > above))
+    return near[np.argsort(-values[near], kind="stable")[:most]]
+
+
 @dataclass(frozen=True, eq=False)
 class Tokens:
     """Documents as word numbers: document d is `ids[offsets[d]:offsets[d + 1]]`."""
@@ -36,6 +43,10 @@ class Tokens:
     def owners(self) -> np.ndarray:
         """The document of each token."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+
+    def places(self) -> np.ndarray:
+        """The place of each token in its document, from 0."""
+        return np.arange(len(self.ids)) - np.repeat(self.offsets[:-1], self.lengths)
 
     def lists(self) -> list[list[int]]:
         ids = self.ids.tolist()

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 from topicbench.corpus.lazy import exports
 
 if TYPE_CHECKING:
+    from topicbench.analysis.outside_assignments import score_assignments
+    from topicbench.analysis.outside_topics import score_topics
     from topicbench.analysis.seed_check import check_seeds
     from topicbench.analysis.seed_suggestions import suggest_seeds
     from topicbench.corpus.messages import InputError
-    from topicbench.outside_scores import score_assignments, score_topics
     from topicbench.reporting.writing import report
     from topicbench.result import Result
     from topicbench.run.comparison import compare
@@ -34,8 +35,8 @@ __getattr__ = exports(
         "check_seeds": "analysis.seed_check",
         "compare": "run.comparison",
         "report": "reporting.writing",
-        "score_assignments": "outside_scores",
-        "score_topics": "outside_scores",
+        "score_assignments": "analysis.outside_assignments",
+        "score_topics": "analysis.outside_topics",
         "suggest_seeds": "analysis.seed_suggestions",
     },
 )

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from topicbench.corpus.cells import as_text
 from topicbench.corpus.messages import InputError
-from topicbench.corpus.rows import as_text
 from topicbench.corpus.spreadsheet import guarded
 from topicbench.corpus.storage import atomic
 from topicbench.run.exports import guarded_column
@@ -55,16 +55,14 @@ def _parquet(path: Path, names: list[str], types: list[Any], raw: bool) -> Itera
 
     writers: list[Any] = []
 
+    def array(column: Sequence[Any], kind: Any) -> Any:
+        if isinstance(column, np.ndarray):
+            return column
+        return pa.array(column, kind) if kind else pa.array(_texts(column), pa.string())
+
     def write(columns: list[Sequence[Any]]) -> None:
-        arrays = [
-            column
-            if isinstance(column, np.ndarray)
-            else pa.array(column, kind)
-            if kind
-            else pa.array(_texts(column), pa.string())
-            for column, kind in zip(columns, [*types, *[None] * len(columns)], strict=False)
-        ]
-        table = pa.table(arrays, names)
+        kinds = [*types, *[None] * (len(columns) - len(types))]
+        table = pa.table([*map(array, columns, kinds)], names)
         if not writers:
             writers.append(ParquetWriter(path, table.schema))
         writers[0].write_table(table)

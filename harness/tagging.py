@@ -11,12 +11,13 @@ import numpy as np
 
 from topicbench.analysis.tagger import Tagger
 from topicbench.analysis.tally import Tally
+from topicbench.corpus.cells import as_text
 from topicbench.corpus.documents import checked_text, open_documents
 from topicbench.corpus.labels import LabelReader
 from topicbench.corpus.language import check_language
 from topicbench.corpus.messages import InputError, listed, notice
 from topicbench.corpus.progress import bar
-from topicbench.corpus.rows import Source, as_text
+from topicbench.corpus.source import Source
 from topicbench.corpus.table import Table
 from topicbench.result import Result
 from topicbench.run.exports import topic_cells
@@ -144,9 +145,8 @@ def _types(source: Source) -> list[Any]:
 def _frame(chunks: list[list[Sequence[Any]]], names: list[str], source: Source) -> Any:
     import pandas as pd
 
-    frame = pd.concat([pd.DataFrame(dict(enumerate(columns))) for columns in chunks], ignore_index=True).set_axis(
-        names, axis=1
-    )
+    frame = pd.concat([pd.DataFrame(dict(enumerate(columns))) for columns in chunks], ignore_index=True)
+    frame.columns = names
     if source.path:
         return frame
     added = frame.iloc[:, source.origin.shape[1] :].set_axis(source.origin.index)

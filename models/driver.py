@@ -3,7 +3,7 @@
 It runs in Python and calls a kernel once per sweep, so Ctrl-C takes effect between sweeps.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -59,7 +59,7 @@ def sample(
             progress(sweep / total)
             if learn_alpha and sweep <= burn_in:
                 chain.learn_alpha()
-            if iterations is None and _LEAST_BURN_IN <= sweep < burn_in and _levelled(trace):
+            if iterations is None and _LEAST_BURN_IN <= sweep < burn_in and late_gain(trace) <= _PLATEAU:
                 burn_in, total = sweep, sweep * 3 // 2
         if sweep > burn_in and (total - sweep) % max(_EVERY // 2, (total - burn_in) // _MOST_SAMPLES) == 0:
             samples += 1
@@ -68,8 +68,8 @@ def sample(
     return Sampled({name: value / samples for name, value in sums.items()}, np.array(trace))
 
 
-def _levelled(trace: list[tuple[int, float]]) -> bool:
-    """Whether the last quarter of the trace is hardly above the quarter before it."""
+def late_gain(trace: Sequence[Sequence[float]]) -> float:
+    """The rise of the objective from the third quarter of the trace to the last, as a share of its size."""
     quarter = len(trace) // 4
     earlier, later = np.array(trace)[-2 * quarter :, 1].reshape(2, quarter).mean(axis=1)
-    return bool(later - earlier <= _PLATEAU * abs(later))
+    return float((later - earlier) / max(abs(later), 1e-12))

@@ -12,9 +12,11 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 from xml.etree import ElementTree
 
+from topicbench.corpus.cells import as_text
 from topicbench.corpus.documents import TEXT_NAMES, open_documents
 from topicbench.corpus.messages import InputError
-from topicbench.corpus.rows import Source, as_text, json_records
+from topicbench.corpus.rows import json_records
+from topicbench.corpus.source import Source
 
 _OPENERS: dict[str, Any] = {".bz2": bz2.open, ".gz": gzip.open, ".xz": lzma.open}
 _TABLES = (".csv", ".tsv", ".parquet")

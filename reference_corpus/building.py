@@ -12,12 +12,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 
 from topicbench.corpus.messages import InputError
 from topicbench.corpus.normalise import Encoder, Form, Normaliser
 from topicbench.corpus.progress import bar
-from topicbench.corpus.storage import PARTIAL, digest, file_hash, write_json
+from topicbench.corpus.storage import PARTIAL, digest, file_hash, locked, write_json
 from topicbench.reference_corpus.articles import Article, read_articles, source_files
 from topicbench.reference_corpus.index import MANIFEST, Index
 from topicbench.reference_corpus.segment import DTYPES, Segment, word_hashes
@@ -53,8 +52,7 @@ def write_index(
     if out.exists() and (out.is_file() or not {path.name for path in out.iterdir()} <= _FILES):
         raise InputError(f"{out} exists and is not a reference index. Name a new or empty folder with --out.")
     scratch = out.with_name(PARTIAL + out.name)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(out.with_name(f".{out.name}.lock")):
+    with locked(out.with_name(f".{out.name}.lock"), f"Waiting for another run to build {out}."):
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir()
         try:

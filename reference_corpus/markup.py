@@ -20,9 +20,8 @@ def plain_text(markup: str) -> str:
     text = _without_nested(_HIDDEN.sub(" ", markup))
     code = mwparserfromhell.parse(_PLAIN_LINK.sub(r"\1", _DECORATION.sub("", text)), skip_style_tags=True)
     for link in code.filter_wikilinks(recursive=False):
-        if _NAMESPACE.match(str(link.title)) or (
-            link.text is not None and "|" in link.text
-        ):  # files, categories, other languages
+        # Files, categories and other languages.
+        if _NAMESPACE.match(str(link.title)) or (link.text is not None and "|" in link.text):
             link.title, link.text = "", None
     return str(code.strip_code())
 

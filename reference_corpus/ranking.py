@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_matrix, hstack
 
-from topicbench.corpus.values import Tokens, offsets_of
+from topicbench.corpus.values import Tokens, largest, offsets_of
 from topicbench.reference_corpus.index import Index
 
 _K1, _B = 1.2, 0.75
@@ -21,9 +21,8 @@ def top_titles(index: Index, queries: Sequence[Sequence[str]], most: int = 100) 
     for segment, found, _ in index.postings(list(terms)):
         lengths = np.diff(segment.offsets)
         owners = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
-        part = Tokens(owners[np.concatenate(found)], offsets_of([len(positions) for positions in found])).counts(
-            len(lengths)
-        )
+        holders = Tokens(owners[np.concatenate(found)], offsets_of([len(positions) for positions in found]))
+        part = holders.counts(len(lengths))
         damping = _K1 * (1 - _B + _B * lengths[part.indices] * index.facts["documents"] / index.facts["tokens"])
         parts.append(csr_matrix((part.data * (_K1 + 1) / (part.data + damping), part.indices, part.indptr), part.shape))
     weights = hstack(parts, "csr")
@@ -33,10 +32,7 @@ def top_titles(index: Index, queries: Sequence[Sequence[str]], most: int = 100) 
     titles = []
     for words in asked.lists():
         rows = weights[sorted(set(words))]
-        scores = np.bincount(rows.indices, rows.data, weights.shape[1])
-        cut = np.partition(scores, -most)[-most] if len(scores) > most else 0
-        best = np.flatnonzero((scores >= cut) & (scores > 0))
-        best = best[np.argsort(-scores[best], kind="stable")[:most]]
+        best = largest(np.bincount(rows.indices, rows.data, weights.shape[1]), most, 0)
         places = np.searchsorted(firsts, best, "right") - 1
         titles.append(
             [index.segments[s].title(d) for s, d in zip(places.tolist(), (best - firsts[places]).tolist(), strict=True)]

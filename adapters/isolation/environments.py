@@ -2,15 +2,14 @@
 
 import shutil
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from topicbench.adapters.isolation.runtime import Runtime
 from topicbench.corpus.messages import log
 from topicbench.corpus.progress import bar
-from topicbench.corpus.storage import cache_dir, digest, write_json
+from topicbench.corpus.storage import cache_dir, digest, locked, write_json
 
 
 class Environment(ABC):
@@ -72,11 +71,5 @@ def _delete(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def _locked(folder: Path) -> Any:
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder.with_name(folder.name + ".lock"))
-    try:
-        return lock.acquire(blocking=False)
-    except Timeout:
-        log.info("Waiting for another run to set up %s.", folder.name)
-        return lock.acquire()
+def _locked(folder: Path) -> AbstractContextManager[None]:
+    return locked(folder.with_name(folder.name + ".lock"), f"Waiting for another run to set up {folder.name}.")

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.special import expit, logit
 
 from topicbench.adapters.base import Tags
 
@@ -13,8 +14,7 @@ _FAINT = 0.05
 
 
 def _log_odds(scores: np.ndarray) -> np.ndarray:
-    clipped = scores.astype(float).clip(1e-4, 1 - 1e-4)
-    return np.log(clipped / (1 - clipped))
+    return logit(scores.astype(float).clip(1e-4, 1 - 1e-4))
 
 
 def best_cuts(probabilities: np.ndarray) -> np.ndarray:
@@ -72,5 +72,5 @@ class Calibration:
         tags = seen.tags
         log_odds = self.slopes * _log_odds(tags.scores) + self.offsets + seen.context() @ self.across
         log_odds += self.shared[0] * tags.scores + self.shared[1] * tags.assigned
-        scores = np.exp(-np.logaddexp(0, -log_odds)).astype(np.float32)
+        scores = expit(log_odds).astype(np.float32)
         return Tags(scores, scores > self.cuts)

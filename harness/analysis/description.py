@@ -9,6 +9,7 @@ from topicbench.adapters.base import Tags
 from topicbench.analysis.sizes import corrected_sizes
 from topicbench.analysis.tagger import Tagger
 from topicbench.corpus.labels import NONE
+from topicbench.corpus.values import largest
 from topicbench.findings import DatasetFindings, Quote, TopicFindings
 from topicbench.run.dataset import Dataset
 
@@ -43,20 +44,12 @@ def describe_dataset(dataset: Dataset) -> DatasetFindings:
         },
         label_shares=shares,
         lengths=np.bincount(np.minimum(lengths // 10, 50), minlength=51).tolist(),
-        top_words=[(words[w], int(corpus.frequencies[w])) for w in _top(corpus.frequencies, 10)],
+        top_words=[(words[w], int(corpus.frequencies[w])) for w in largest(corpus.frequencies, 10)],
         top_pairs=[
-            (" ".join(words[w] for w in divmod(pairs[i], len(words))), int(counts[i])) for i in _top(counts, 10)
+            (" ".join(words[w] for w in divmod(pairs[i], len(words))), int(counts[i])) for i in largest(counts, 10)
         ],
         examples=examples,
     )
-
-
-def _top(values: np.ndarray, most: int) -> np.ndarray:
-    """The positions of the largest values, largest first, and of equal ones the first."""
-    near = (
-        np.flatnonzero(values >= np.partition(values, -most)[-most]) if len(values) > most else np.arange(len(values))
-    )
-    return near[np.argsort(-values[near], kind="stable")[:most]]
 
 
 def describe_topics(dataset: Dataset, tagger: Tagger, tags: Tags) -> list[TopicFindings]:
@@ -86,7 +79,7 @@ def describe_topics(dataset: Dataset, tagger: Tagger, tags: Tags) -> list[TopicF
 
 
 def _ranked(rows: np.ndarray, order: np.ndarray) -> np.ndarray:
-    return rows[_top(order[rows], 10 * _QUOTES)]
+    return rows[largest(order[rows], 10 * _QUOTES)]
 
 
 def _quote(dataset: Dataset, row: int, evidence: Collection[str]) -> Quote:

@@ -5,17 +5,15 @@ from itertools import combinations
 
 import numpy as np
 
+from topicbench.models.driver import late_gain
+
 _FEWEST_POINTS = 8
 PLATEAU = 0.005
 
 
-def late_gain(trace: Sequence[Sequence[float]]) -> float | None:
-    """The rise of the objective from the third quarter of the trace to the last, as a share of its size."""
-    if len(trace) < _FEWEST_POINTS:
-        return None
-    quarter = len(trace) // 4
-    earlier, later = np.array(trace)[-2 * quarter :, 1].reshape(2, quarter).mean(axis=1)
-    return float((later - earlier) / max(abs(later), 1e-12))
+def worst_gain(traces: Sequence[Sequence[Sequence[float]]]) -> float | None:
+    """The largest `late_gain` among the traces that are long enough to have one."""
+    return max((late_gain(trace) for trace in traces if len(trace) >= _FEWEST_POINTS), default=None)
 
 
 def geweke(trace: Sequence[Sequence[float]]) -> float | None:

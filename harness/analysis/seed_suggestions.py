@@ -9,13 +9,14 @@ from scipy.sparse import csr_matrix
 
 from topicbench.adapters.fit import Fit, fit_model
 from topicbench.adapters.registry import adapter_for
-from topicbench.analysis.seed_check import cleaned_inputs
+from topicbench.analysis.seed_check import cleaned, one_dataset
+from topicbench.corpus.cells import key
 from topicbench.corpus.codebook import Codebook, codebook_csv
 from topicbench.corpus.messages import InputError
 from topicbench.corpus.normalise import Encoder
-from topicbench.corpus.rows import key
 from topicbench.corpus.storage import write_bytes
-from topicbench.corpus.values import Corpus, SeedSets
+from topicbench.corpus.values import Corpus, SeedSets, largest
+from topicbench.studies.inputs import FILE_KEYS
 
 _MOST_DOCUMENTS = 100_000
 _MOST_WORDS = 100
@@ -41,10 +42,11 @@ def suggest_seeds(
     """Propose up to `topics` new themes. The other options are the text options of `topicbench.compare`."""
     import pandas as pd
 
-    inputs = [Path(source).resolve() for source in (documents, seeds) if isinstance(source, str | Path)]
-    if out is not None and (Path(out).suffix.lower() != ".csv" or Path(out).resolve() in inputs):
+    spec = one_dataset(documents, seeds, **options)
+    inputs = [getattr(spec, name) for name in FILE_KEYS if isinstance(getattr(spec, name), str)]
+    if out is not None and (Path(out).suffix.lower() != ".csv" or str(Path(out).resolve()) in inputs):
         raise InputError(f"--out {out}: name a .csv file that is not one of the inputs.")
-    _, codebook, whole, sets, normaliser = cleaned_inputs(documents, seeds, **options)
+    codebook, whole, sets, normaliser = cleaned(spec)
     corpus, sets = _sample(whole), sets.for_fitting()
     themes = _missing_themes(corpus, sets, topics) if codebook else _draft(corpus, topics)
     further = _further_words(corpus, sets) if sets else {}
@@ -82,18 +84,12 @@ def suggest_seeds(
 
 def _sample(corpus: Corpus) -> Corpus:
     corpus = corpus.take(corpus.usable[:: 1 + len(corpus.usable) // _MOST_DOCUMENTS])
-    tokens = corpus.tokens
-    early = np.arange(len(tokens.ids)) - np.repeat(tokens.offsets[:-1], tokens.lengths) < _MOST_WORDS
-    return replace(corpus, tokens=tokens.where(early))
+    return replace(corpus, tokens=corpus.tokens.where(corpus.tokens.places() < _MOST_WORDS))
 
 
 def _fitted(model: str, corpus: Corpus, seeds: SeedSets, n_free: int = 0) -> Fit:
     adapter = adapter_for(model)
     return fit_model(adapter, model, corpus, seeds, n_free=n_free, settings=adapter.resolved(model, {}))
-
-
-def _best(scores: np.ndarray, most: int, least: float = 0) -> list[int]:
-    return [word for word in np.argsort(-scores, kind="stable")[:most].tolist() if scores[word] > least]
 
 
 def _draft(corpus: Corpus, n_topics: int) -> list[list[int]]:
@@ -102,7 +98,7 @@ def _draft(corpus: Corpus, n_topics: int) -> list[list[int]]:
         raise InputError("Without a codebook, --topics must be 1 or more.")
     phi = _fitted("lda", corpus, SeedSets(), n_topics).state["phi"]
     scores = phi * (phi / phi.sum(axis=1, keepdims=True)) ** 2 * (phi == phi.max(axis=1, keepdims=True))
-    return [words for column in scores.T if (words := _best(column, _THEME_WORDS))]
+    return [words for column in scores.T if (words := largest(column, _THEME_WORDS, 0).tolist())]
 
 
 def _further_words(corpus: Corpus, seeds: SeedSets) -> dict[str, list[int]]:
@@ -111,7 +107,7 @@ def _further_words(corpus: Corpus, seeds: SeedSets) -> dict[str, list[int]]:
     evidence = -np.expm1(-state["hazards"]) * ~state["seeds"].any(axis=1, keepdims=True)
     strong = (evidence > _LEAST_EVIDENCE) & (evidence == evidence.max(axis=1, keepdims=True))
     scores = strong * evidence * np.log1p(corpus.frequencies)[:, None]
-    return {name: _best(column, _FURTHER_WORDS) for name, column in zip(seeds.names, scores.T, strict=True)}
+    return {name: largest(scores[:, k], _FURTHER_WORDS, 0).tolist() for k, name in enumerate(seeds.names)}
 
 
 def _missing_themes(corpus: Corpus, seeds: SeedSets, most: int) -> list[list[int]]:
@@ -135,8 +131,9 @@ def _missing_themes(corpus: Corpus, seeds: SeedSets, most: int) -> list[list[int
     appeal = np.sqrt(company.sum(axis=1).A1 / (frequencies + 10) + 0.1) / (frequencies + 5) ** 0.25
 
     free, themes = member.sum(axis=1) == 0, list[list[int]]()
-    while len(themes) < most and (words := _best((present.T @ unexplained) * appeal * free, 1)):
-        words += _best(company[words[0]].toarray()[0] * free / np.sqrt(frequencies + 5), _THEME_WORDS - 1)
+    while len(themes) < most and (words := largest((present.T @ unexplained) * appeal * free, 1, 0).tolist()):
+        closeness = company[words[0]].toarray()[0] * free / np.sqrt(frequencies + 5)
+        words += largest(closeness, _THEME_WORDS - 1, 0).tolist()
         free[words] = False
         unexplained[present[:, words].sum(axis=1).A1 > 0] *= 0.3
         themes.append(words)

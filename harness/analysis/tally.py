@@ -10,10 +10,10 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from topicbench.analysis.sizes import corrected_sizes
+from topicbench.corpus.cells import as_text, natural_order
 from topicbench.corpus.labels import LabelReader
 from topicbench.corpus.limits import enforce
 from topicbench.corpus.messages import InputError
-from topicbench.corpus.rows import as_text
 from topicbench.findings import TopicFindings
 
 ALL = "(all)"
@@ -81,7 +81,9 @@ class Tally:
                 np.concatenate(part)[labels.rows] for part in zip(*self._labelled, strict=True)
             )
         frames = []
-        chosen = [] if list(self._groups) == [ALL] else sorted(self._groups.items(), key=lambda item: _natural(item[0]))
+        chosen = (
+            [] if list(self._groups) == [ALL] else sorted(self._groups.items(), key=lambda item: natural_order(item[0]))
+        )
         for name, group in [(ALL, None), *chosen]:
             sums = self._sums.sum(axis=0) if group is None else self._sums[group]
             shares = sums[2:] / sums[1] if sums[1] else np.full(len(self.topics), np.nan)
@@ -113,7 +115,3 @@ class Tally:
             table,
             method + f" A group is corrected only if it has {FEWEST_LABELS} labels of its own." * bool(chosen),
         )
-
-
-def _natural(name: str) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.casefold())

@@ -28,9 +28,8 @@ def verdict(findings: Findings) -> list[str]:
                 wanted = max(_FEWEST_LABELS, -(-_LABELS_PER_TOPIC * len(dataset.codebook) // 50) * 50)
                 sentences.append(
                     f"{dataset.name} has no labels, so no winner is named: coherent topics need not tag comments "
-                    "rightly. "
-                    f"Label about {min(wanted, dataset.documents):,} comments chosen at random, with (none) where no "
-                    "topic applies, and run again."
+                    f"rightly. Label about {min(wanted, dataset.documents):,} comments chosen at random, with (none) "
+                    "where no topic applies, and run again."
                 )
     rising = [
         name for dataset in datasets for name, model in dataset.models.items() if (model.late_gain or 0) > PLATEAU

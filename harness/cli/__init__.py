@@ -6,15 +6,15 @@ import sys
 
 import typer
 
-from topicbench.cli import analyst, comparing, references, regressions, setup
+from topicbench.cli import applying, codebooks, comparing, references, regressions, scoring, setup
 from topicbench.cli.options import group
 from topicbench.corpus.messages import InputError, log
 
 app = group("Compare topic models on short customer feedback, and tag new feedback with the winner.")
-for _command in (comparing.compare, comparing.report, analyst.apply, analyst.score, setup.models):
+for _command in (comparing.compare, comparing.report, applying.apply, scoring.score, setup.models):
     app.command()(_command)
 for _name, _group in (
-    ("seeds", analyst.seeds),
+    ("seeds", codebooks.app),
     ("reference", references.app),
     ("regress", regressions.app),
     ("env", setup.env),

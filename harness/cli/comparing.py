@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from topicbench.cli import options as o
+from topicbench.cli.output import show
 from topicbench.corpus.messages import log
 
 
@@ -72,7 +73,7 @@ def compare(
         tables.append(settings_table(findings))
     for table in tables:
         if table.rows:
-            o.show(table)
+            show(table)
     print(textwrap.fill(result.verdict, 100, break_on_hyphens=False))
     for problem in dict.fromkeys(map(str, result.failures)):
         log.info("%s", problem)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from topicbench.cli import options as o
+from topicbench.cli.output import show
 from topicbench.corpus.messages import log, unknown
 
 env = o.group("List, install and remove the environments that some models run in.")
@@ -56,7 +57,7 @@ def models(
             ["Model", "What runs", "State"],
         )
     columns = [Column(heading, "prose" if i else "key") for i, heading in enumerate(headings)]
-    o.show(Table("", title, caption, columns, [[*map(text, row)] for row in rows] or [[text("none")] + [text("")] * 4]))
+    show(Table("", title, caption, columns, [[*map(text, row)] for row in rows] or [[text("none")] + [text("")] * 4]))
 
 
 @env.command("list")

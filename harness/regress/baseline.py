@@ -17,10 +17,9 @@ from topicbench.analysis.label_scores import LabelScorer
 from topicbench.corpus.messages import InputError, collected_notices
 from topicbench.corpus.storage import digest, json_bytes, read_json, write_bytes
 from topicbench.run.comparison import fit_entries
-from topicbench.run.dataset import Dataset
 from topicbench.run.evaluation import Evaluation, repeat_orders
 from topicbench.run.executors import Local
-from topicbench.run.planning import entries_of, topic_scorer
+from topicbench.run.planning import planned, topic_scorer
 from topicbench.run.store import Store
 from topicbench.run.tuning import Entry
 from topicbench.studies.schema import Study
@@ -75,8 +74,7 @@ def measure(study: Study, runtimes: Mapping[str, Runtime] | None = None) -> list
         tempfile.TemporaryDirectory(prefix="topicbench-") as folder,
         closing(Local(study.jobs, runtimes)) as executor,
     ):
-        datasets = [Dataset.prepared(spec, study) for spec in study.datasets]
-        entries = [entry for dataset in datasets for entry in entries_of(dataset, study)]
+        datasets, entries = planned(study)
         store = Store(Path(folder), executor, study)
         store.provide(entry.variant.model for entry in entries)
         scorers = {dataset.name: topic_scorer(dataset, study, None, None) for dataset in datasets}

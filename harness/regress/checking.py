@@ -11,12 +11,12 @@ from topicbench.regress.baseline import Baseline, measure
 from topicbench.regress.judging import TOLERANCE, Outcome, judge
 from topicbench.regress.outputs import markdown
 from topicbench.run.manifest import resolved_study
-from topicbench.studies.loading import load_study, split_names
-from topicbench.studies.schema import Study
+from topicbench.studies.inputs import FILE_KEYS
+from topicbench.studies.loading import load_study
+from topicbench.studies.schema import Study, split_names
 
 REPEATS = 10
 _QUICK = {"iterations": 100, "passes": 3}
-_PATHS = ("documents", "seeds", "labels")
 
 
 def wrapped_models() -> dict[str, str]:
@@ -61,7 +61,7 @@ def record(documents: Any = None, seeds: Any = None, *, out: str | Path, **optio
     study = fixed_study(documents, seeds, list(wrapped_models()), **options)
     content = resolved_study(study)
     for spec, named in zip(study.datasets, content["datasets"], strict=True):
-        for key in named.keys() & _PATHS:
+        for key in named.keys() & FILE_KEYS:
             if not isinstance(getattr(spec, key), str):
                 raise InputError(f"A baseline reads its {key} again at each check, so give them as a file.")
             named[key] = Path(os.path.relpath(named[key], out.resolve().parent)).as_posix()
@@ -92,7 +92,7 @@ def check(
     for name in set(split_names(models or ())) - set(names):
         raise unknown("model of the baseline:", name, names)
     datasets = [
-        spec | {key: str(path.resolve().parent / spec[key]) for key in spec.keys() & _PATHS}
+        spec | {key: str(path.resolve().parent / spec[key]) for key in spec.keys() & FILE_KEYS}
         for spec in stored.study["datasets"]
     ]
     records = measure(load_study(study=stored.study | {"datasets": datasets}, models=models, **options))

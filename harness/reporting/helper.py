@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import Any
 
 
-def drawing_helper() -> Any:
-    """The executor, which is started on the first call; None on a single core."""
+def drawing_helper(jobs: int | None) -> Any:
+    """The executor, which is started on the first call; None with a single core or job."""
     from loky import cpu_count, get_reusable_executor
 
-    if cpu_count() < 2:
+    if (jobs or cpu_count()) < 2:
         return None
     helper = get_reusable_executor(1, timeout=60)
     helper.submit(_import_drawing)

@@ -202,9 +202,8 @@ class Table:
                 cells = []
                 for column, cell, tail in list(zip(self.columns, row, tails, strict=True))[first:]:
                     value, interval = column.number(cell)
-                    figure = f"{value}{'*' if cell.best else TIE if cell.tied else ' '}{interval:>{tail}}".replace(
-                        " ", "\u00a0"
-                    )
+                    mark = "*" if cell.best else TIE if cell.tied else " "
+                    figure = f"{value}{mark}{interval:>{tail}}".replace(" ", "\u00a0")
                     cells.append(Text(figure if column.kind == "number" else cell.text, "bold" * cell.best))
                 shown.add_row(*cells)
         return shown

@@ -126,10 +126,9 @@ def _diagnostics(findings: Findings) -> Table:
             ]
     caption = (
         "Stability is the Jaccard overlap of the top ten words between repeats, and diversity the share of distinct "
-        "words among "
-        "them. Gain is the objective's rise over the last quarter of the fit, in the worst repeat. Geweke's z "
-        "compares the "
-        "start and the end of the trace's second half, in the first repeat; beyond ±2 the chain still drifts."
+        "words among them. Gain is the objective's rise over the last quarter of the fit, in the worst repeat. "
+        "Geweke's z compares the start and the end of the trace's second half, in the first repeat; beyond ±2 the "
+        "chain still drifts."
     )
     return Table("diagnostics", "Stability and convergence", caption, columns, rows)
 

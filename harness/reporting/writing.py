@@ -26,12 +26,12 @@ def report(run: str | Path | Result) -> Path:
     return result.path / "report.html"
 
 
-def write_report(findings: Findings, folder: Folder) -> None:
-    drawing_helper()  # so that its imports overlap with ours
+def write_report(findings: Findings, folder: Folder, jobs: int | None = None) -> None:
+    helper = drawing_helper(jobs)  # so that its imports overlap with ours
     from topicbench.reporting.figures import all_figures
     from topicbench.reporting.page import page
 
-    tables, pictures = all_tables(findings), all_figures(findings)
+    tables, pictures = all_tables(findings), all_figures(findings, helper)
     for table in tables:
         for suffix, content in (("md", table.markdown()), ("tex", table.latex()), ("csv", table.csv())):
             folder.write(f"tables/{table.name}.{suffix}", content)

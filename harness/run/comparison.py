@@ -3,29 +3,28 @@
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import tomli_w
 from threadpoolctl import threadpool_limits
 
-from topicbench.analysis.catalogue import METRICS
 from topicbench.analysis.topic_scores import TopicScorer
 from topicbench.analysis.verdict import verdict
-from topicbench.corpus.codebook import codebook_csv
 from topicbench.corpus.messages import collected_notices, notice
-from topicbench.corpus.progress import bar
 from topicbench.corpus.storage import digest, json_bytes
-from topicbench.findings import FINDINGS, Failure, Findings
+from topicbench.findings import FINDINGS, Failure
 from topicbench.reporting.helper import drawing_helper
+from topicbench.reporting.writing import write_report
 from topicbench.result import Result
-from topicbench.run.dataset import Dataset, input_hashes
-from topicbench.run.evaluation import Evaluation, repeat_orders, summarise, sweep_orders
-from topicbench.run.executors import Cluster, Executor, Local
-from topicbench.run.exports import csv_text
+from topicbench.run.cluster import Cluster
+from topicbench.run.dataset import input_hashes
+from topicbench.run.evaluation import repeat_orders, sweep_orders
+from topicbench.run.executors import Executor, Local
 from topicbench.run.folder import MANIFEST, Folder
-from topicbench.run.manifest import identity, is_finished, keep_inputs, resolved_study
-from topicbench.run.planning import entries_of, reference_of, topic_scorer
+from topicbench.run.manifest import finish, identity, is_finished, resolved_study
+from topicbench.run.planning import planned, reference_of, topic_scorer
+from topicbench.run.results import evaluate
 from topicbench.run.store import Store
 from topicbench.run.tuning import Entry, tune
 from topicbench.studies.loading import load_study
@@ -73,9 +72,9 @@ def run_study(study: Study, out: Path, store_folder: Path | None = None, *, with
         references = {spec.name: reference_of(spec, study) for spec in study.datasets}
         folder = Folder(out)
         folder.check()
-        # Bad input should be refused before any environment is built, and a finished run needs no cleaning.
-        datasets = [] if (out / MANIFEST).exists() else [Dataset.prepared(spec, study) for spec in study.datasets]
-        entries = [entry for dataset in datasets for entry in entries_of(dataset, study)]
+        plan = cache(partial(planned, study))
+        if not (out / MANIFEST).exists():  # a finished run needs no cleaning
+            plan()  # bad input is refused before any environment is built
         stack.enter_context(folder.claimed())
         executor: Executor = Cluster(study.scheduler) if study.scheduler else Local(study.jobs)
         store = Store(store_folder or out / ".fits", stack.enter_context(closing(executor)), study)
@@ -88,45 +87,33 @@ def run_study(study: Study, out: Path, store_folder: Path | None = None, *, with
             for message in result.notices:
                 notice(message)
             return result
-        if not datasets:
-            datasets = [Dataset.prepared(spec, study) for spec in study.datasets]
-            entries = [entry for dataset in datasets for entry in entries_of(dataset, study)]
-        scorers = {
-            dataset.name: topic_scorer(dataset, study, references[dataset.name], out / "searches")
-            for dataset in datasets
-        }
-        unavailable = [
-            Failure(kind="unavailable", model=name, cause=store.unavailable[model])
-            for name, model in dict.fromkeys((entry.variant.name, entry.variant.model) for entry in entries)
-            if model in store.unavailable
-        ]
-        entries = [entry for entry in entries if entry.variant.model in store.versions]
-        fit_entries(entries, store, scorers)
+        datasets, entries = plan()
+        scorers = {each.name: topic_scorer(each, study, references[each.name], out / "searches") for each in datasets}
+        ready = [entry for entry in entries if entry.variant.model in store.versions]
+        fit_entries(ready, store, scorers)
         executor.close()
         if with_report:
-            drawing_helper()
+            drawing_helper(study.jobs)
 
         (out / MANIFEST).unlink(missing_ok=True)  # until all is written again, the folder must not look finished
-        findings = _evaluate(datasets, entries, store, scorers, folder)
-        findings.failures[:0] = unavailable
+        findings = evaluate(datasets, ready, store, scorers, folder)
+        findings.failures[:0] = _unavailable(entries, store)
         findings.notices, findings.verdict = notices, verdict(findings)
         folder.write(FINDINGS, json_bytes(findings.model_dump(mode="json")))
-        folder.write("study.toml", tomli_w.dumps(facts["study"]))
-        keep_inputs(study, folder)
         if with_report:
-            from topicbench.reporting.writing import write_report
-
-            write_report(findings, folder)
-        folder.remove_stale()
-        failed = any(failure.kind == "failed" for failure in findings.failures)
-        outcome = {
-            "failures": [failure.model_dump() for failure in findings.failures],
-            "status": int(failed or (bool(unavailable) and not study.models_by_default)),
-            "complete": not findings.failures and all(scorer.complete for scorer in scorers.values()),
-            "files": sorted(folder.written),
-        }
-        folder.write(MANIFEST, json_bytes(facts | outcome))
+            write_report(findings, folder, study.jobs)
+        searched = all(scorer.complete for scorer in scorers.values())
+        finish(study, folder, facts, findings.failures, searched=searched)
     return Result(out)
+
+
+def _unavailable(entries: list[Entry], store: Store) -> list[Failure]:
+    models = {entry.variant.name: entry.variant.model for entry in entries}
+    return [
+        Failure(kind="unavailable", model=name, cause=store.unavailable[model])
+        for name, model in models.items()
+        if model in store.unavailable
+    ]
 
 
 def fit_entries(entries: list[Entry], store: Store, scorers: dict[str, TopicScorer]) -> None:
@@ -135,45 +122,3 @@ def fit_entries(entries: list[Entry], store: Store, scorers: dict[str, TopicScor
     store.fit(
         orders + [order for entry in entries for _, swept in sweep_orders(entry, store) for order in swept], "Fitting"
     )
-
-
-def _evaluate(
-    datasets: list[Dataset], entries: list[Entry], store: Store, scorers: dict[str, TopicScorer], folder: Folder
-) -> Findings:
-    """Score every fit, and write the CSV files."""
-    study = store.study
-    evaluations = [Evaluation(dataset, store, scorers[dataset.name]) for dataset in datasets]
-    findings = Findings(repeats=study.repeats, assign=study.assign, calibrate=study.calibrate, datasets=[])
-    with bar("Scoring", len(datasets)) as advance:
-        for dataset, evaluation in zip(datasets, evaluations, strict=True):
-            findings.datasets.append(evaluation.run([entry for entry in entries if entry.dataset is dataset], folder))
-            findings.failures += evaluation.failures
-            if dataset.codebook:
-                folder.write(f"codebooks/{dataset.name}.csv", codebook_csv(dataset.codebook))
-            advance(1)
-    findings.overall = summarise(evaluations)
-    rows = [
-        (evaluation.dataset.name, name, repeat, metric, float(scores[metric][0]))
-        for evaluation in evaluations
-        for name, repeats in evaluation.scores.items()
-        for repeat, scores in repeats.items()
-        for metric in METRICS
-        if metric in scores
-    ]
-    folder.write("scores.csv", csv_text(["dataset", "model", "repeat", "metric", "value"], rows))
-    header = ["dataset", "model", "repeat", "topic", "rank", "word", "weight"]
-    folder.write("topics.csv", csv_text(header, (row for evaluation in evaluations for row in evaluation.topic_rows)))
-    trials = [
-        (
-            entry.dataset.name,
-            entry.variant.name,
-            " ".join(f"{key}={value}" for key, value in point.items()),
-            entry.objective,
-            score,
-        )
-        for entry in entries
-        for point, score in entry.trials
-    ]
-    if trials:
-        folder.write("tuning.csv", csv_text(["dataset", "model", "settings", "objective", "value"], trials))
-    return findings

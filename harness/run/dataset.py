@@ -16,9 +16,10 @@ from topicbench.corpus.messages import InputError, notice
 from topicbench.corpus.normalise import Normaliser
 from topicbench.corpus.pipeline import Cleaner, TextSettings, clean, report_seeds
 from topicbench.corpus.public import PUBLIC, public_codebook, public_documents
-from topicbench.corpus.rows import Source
+from topicbench.corpus.source import Source
 from topicbench.corpus.storage import digest, file_hash
 from topicbench.corpus.values import Corpus, Labels, SeedSets
+from topicbench.studies.inputs import FILE_KEYS
 from topicbench.studies.schema import DatasetSpec, Study
 
 _FEWEST_SCORED = 20
@@ -166,7 +167,7 @@ def _split(labels: Labels | None, study: Study, name: str) -> list[Labels | None
 def input_hashes(spec: DatasetSpec) -> dict[str, str]:
     """What identifies each input: a file's SHA-256, or a hash of a value's content."""
     hashes = {"builtin": spec.builtin} if spec.builtin else {}
-    for key in ("documents", "seeds", "labels"):
+    for key in FILE_KEYS:
         value = getattr(spec, key)
         if isinstance(value, str):
             if not Path(value).is_file():

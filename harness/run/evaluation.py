@@ -11,7 +11,7 @@ from topicbench.adapters.base import Tags
 from topicbench.analysis import supervised
 from topicbench.analysis.catalogue import METRICS
 from topicbench.analysis.description import describe_dataset, describe_topics
-from topicbench.analysis.diagnostics import geweke, late_gain, stability
+from topicbench.analysis.diagnostics import geweke, stability, worst_gain
 from topicbench.analysis.label_scores import LabelScorer
 from topicbench.analysis.statistics import Sample, estimate, reliably_below
 from topicbench.analysis.tagger import Tagger
@@ -23,8 +23,8 @@ from topicbench.run.exports import write_assignments
 from topicbench.run.folder import Folder
 from topicbench.run.store import Store
 from topicbench.run.tuning import Entry
-from topicbench.studies.loading import overridden
 from topicbench.studies.schema import Sweep
+from topicbench.studies.variants import overridden
 
 Scores = dict[str, np.ndarray]
 """Each score of one fit: on all labelled documents, then without each group of them."""
@@ -117,14 +117,14 @@ class Evaluation:
         self.failures += [
             Failure(kind="failed", model=name, dataset=dataset.name, cause=cause) for cause in entry.failures
         ]
-        model, words, gains = None, [], []
+        model, words, traces = None, [], []
         for repeat, order in enumerate(repeat_orders(entry, self.store), 1):
             if not (result := self.scored(order, name, repeat)):
                 continue
             tagger, tags, self.scores.setdefault(name, {})[repeat] = result
             fit = tagger.fit
             words.append(fit.words)
-            gains.append(late_gain(fit.trace))
+            traces.append(fit.trace)
             for topic, at in zip(tagger.topics, tagger.positions, strict=True):
                 ranked = zip(fit.words[at], fit.weights[at], strict=True) if at >= 0 else ()
                 self.topic_rows += [
@@ -149,7 +149,7 @@ class Evaluation:
                 )
         if model:
             model.stability = stability(words)
-            model.late_gain = max((gain for gain in gains if gain is not None), default=None)
+            model.late_gain = worst_gain(traces)
         return model
 
     def _swept(self, order: Order, sweep: Sweep) -> Scores:

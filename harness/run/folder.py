@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from topicbench.corpus.messages import InputError, listed, log
-from topicbench.corpus.storage import PARTIAL, atomic
+from topicbench.corpus.messages import InputError, listed
+from topicbench.corpus.storage import PARTIAL, atomic, locked
 
 MANIFEST = "manifest.json"
 _OURS = ".topicbench"
@@ -20,6 +18,7 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.written: set[str] = set()
+        self._known: set[str] = set()
         self._journal = path / _OURS / "journal"
 
     def check(self) -> None:
@@ -35,19 +34,9 @@ class Folder:
     @contextmanager
     def claimed(self) -> Iterator["Folder"]:
         self.check()
-        self._journal.parent.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self._journal.with_name("lock"))
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            log.info("Waiting for another run that is using %s.", self.path)
-            lock.acquire()
-        try:
-            self._known = self._listed() | self._journalled()
-            self._record(self._known)
+        with locked(self._journal.with_name("lock"), f"Waiting for another run that is using {self.path}."):
+            self._record(self._listed() | self._journalled())
             yield self
-        finally:
-            lock.release()
 
     def _listed(self) -> set[str]:
         """The files that a manifest names, for a copy of a run that lost its hidden folder."""

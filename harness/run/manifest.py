@@ -4,9 +4,13 @@ from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any
 
+import tomli_w
+
+from topicbench.corpus.cells import as_text
 from topicbench.corpus.codebook import codebook_csv, read_codebook
-from topicbench.corpus.rows import Source, as_text
-from topicbench.corpus.storage import digest, read_json
+from topicbench.corpus.source import Source
+from topicbench.corpus.storage import digest, json_bytes, read_json
+from topicbench.findings import Failure
 from topicbench.reference_corpus.index import Index
 from topicbench.run.dataset import input_hashes
 from topicbench.run.folder import MANIFEST, Folder
@@ -40,7 +44,7 @@ def resolved_study(study: Study) -> dict[str, Any]:
     return content
 
 
-def keep_inputs(study: Study, folder: Folder) -> None:
+def _keep_inputs(study: Study, folder: Folder) -> None:
     """Write the inputs that were given in memory, and keep those that an earlier run wrote and this one reads."""
     for spec, named in zip(study.datasets, resolved_study(study)["datasets"], strict=True):
         for key in _IN_MEMORY:
@@ -50,10 +54,9 @@ def keep_inputs(study: Study, folder: Folder) -> None:
             elif value is not None and key == "seeds":
                 folder.write(named[key], codebook_csv(read_codebook(Source(value))))
             elif value is not None:
+                texts = value.astype(object).where(value.notna(), None).map(as_text).rename(columns=str)
                 with folder.writing(named[key]) as path:
-                    value.astype(object).where(value.notna(), None).map(as_text).rename(columns=str).to_parquet(
-                        path, index=False
-                    )
+                    texts.to_parquet(path, index=False)
 
 
 def identity(
@@ -71,6 +74,20 @@ def identity(
         variant.adapter.inputs(variant.adapter.resolved(variant.name, variant.settings)) for variant in study.models
     ]
     return facts | {"fingerprint": digest(facts, named_files, all_code())}
+
+
+def finish(study: Study, folder: Folder, facts: dict[str, Any], failures: list[Failure], *, searched: bool) -> None:
+    """Write what repeats the run, and last of all the manifest. `searched` is false if a query went unanswered."""
+    folder.write("study.toml", tomli_w.dumps(facts["study"]))
+    _keep_inputs(study, folder)
+    folder.remove_stale()
+    outcome = {
+        "failures": [failure.model_dump() for failure in failures],
+        "status": int(any(failure.kind == "failed" or not study.models_by_default for failure in failures)),
+        "complete": searched and not failures,
+        "files": sorted(folder.written),
+    }
+    folder.write(MANIFEST, json_bytes(facts | outcome))
 
 
 def is_finished(folder: Folder, facts: Mapping[str, Any], *, with_report: bool) -> bool:

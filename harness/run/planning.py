@@ -49,7 +49,13 @@ def topic_scorer(dataset: Dataset, study: Study, reference: Index | None, snapsh
     )
 
 
-def entries_of(dataset: Dataset, study: Study) -> list[Entry]:
+def planned(study: Study) -> tuple[list[Dataset], list[Entry]]:
+    """The datasets, read and cleaned, and each with the models that can run on it."""
+    datasets = [Dataset.prepared(spec, study) for spec in study.datasets]
+    return datasets, [entry for dataset in datasets for entry in _entries_of(dataset, study)]
+
+
+def _entries_of(dataset: Dataset, study: Study) -> list[Entry]:
     entries = []
     for variant in study.models:
         if variant.adapter.seeded and not dataset.codebook:

@@ -17,8 +17,8 @@ from topicbench.corpus.values import Corpus
 from topicbench.run.dataset import Dataset, FitData, derived_seed
 from topicbench.run.executors import Order
 from topicbench.run.store import Store
-from topicbench.studies.loading import overridden
 from topicbench.studies.schema import Variant
+from topicbench.studies.variants import overridden
 
 _HELD_OUT = 0.1
 
@@ -82,7 +82,7 @@ def _held_out(dataset: Dataset, seed: int) -> tuple[FitData, Corpus, Corpus]:
     out = np.zeros(len(tokens), bool)
     out[rows[: max(1, round(len(rows) * _HELD_OUT))]] = True
     held = tokens.take(np.flatnonzero(out))
-    even = (np.arange(len(held.ids)) - np.repeat(held.offsets[:-1], held.lengths)) % 2 == 0
+    even = held.places() % 2 == 0
     seen, hidden = (replace(data.corpus, tokens=held.where(half)) for half in (even, ~even))
     return FitData(data.corpus.take(np.flatnonzero(~out)), data.seeds), seen, hidden
 

@@ -1,5 +1,6 @@
 """The study file's keys, and their validation."""
 
+from collections.abc import Iterable
 from math import prod
 from typing import Annotated, Any, Literal, Self
 
@@ -13,6 +14,12 @@ from topicbench.corpus.messages import InputError, unknown
 from topicbench.corpus.storage import FORMAT
 
 OBJECTIVES = ("objective", "heldout", "npmi", *LABEL_METRICS, "none")
+_PLAINER = {
+    "extra_forbidden": "there is no such key",
+    "model_type": "give a table, such as { key = value }",
+    "dict_type": "give a table, such as { key = value }",
+    "list_type": "give a list, or one [[table]] for each item",
+}
 Count = Annotated[int, Field(ge=1, strict=True)]
 
 
@@ -35,7 +42,7 @@ class Section(BaseModel):
             problems = []
             for problem in error.errors()[:5]:
                 key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])
-                said = "there is no such key" if problem["type"] == "extra_forbidden" else problem["msg"]
+                said = _PLAINER.get(problem["type"], problem["msg"])
                 problems.append(f"{key[1:]}: " * bool(key) + said.removeprefix("Value error, ").rstrip("."))
             raise InputError(f"{place}: {'; '.join(problems)}.") from None
 
@@ -166,3 +173,31 @@ class Study(Section):
     def reads_labels(self) -> bool:
         """Whether some setting is chosen from labels, which then need a tuning split."""
         return any(self.objective_of(variant) in LABEL_METRICS or variant.prior_from_labels for variant in self.models)
+
+
+class _ModelOutline(BaseModel):
+    name: str = ""
+    model: str = ""
+    settings: dict[str, Any] = {}
+    grid: dict[str, list[Any]] | None = None
+
+
+class _DatasetOutline(BaseModel):
+    name: str = ""
+    builtin: str | None = None
+
+
+class Outline(Section):
+    """The shape that a study must have before options and defaults can be merged into it."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    datasets: list[_DatasetOutline] = []
+    models: list[_ModelOutline] = []
+    sweeps: list[dict[str, Any]] = []
+
+
+def split_names(value: str | Iterable[str]) -> list[str]:
+    """The names in text, or in a list of texts, that commas join."""
+    items = [value] if isinstance(value, str) else value
+    return [name.strip() for item in items for name in item.split(",") if name.strip()]

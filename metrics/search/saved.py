@@ -1,6 +1,5 @@
 """Result pages saved from a browser. The fetcher's argument is their folder."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 from bs4 import BeautifulSoup
 
+from topicbench.corpus.cells import natural_order
 from topicbench.corpus.messages import InputError
 from topicbench.metrics.search.fetcher import Fetcher, QueryFailed
 
@@ -29,7 +29,7 @@ class SavedPages(Fetcher):
     def _pages(self) -> dict[tuple[str, ...], list[str]]:
         pages: dict[tuple[str, ...], list[str]] = {}
         paths = [path for path in Path(self.argument).iterdir() if path.suffix.lower() in (".html", ".htm")]
-        for path in sorted(paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(9), path.stem)):
+        for path in sorted(paths, key=lambda path: natural_order(path.stem)):
             page = BeautifulSoup(path.read_bytes(), "html.parser")
             box = page.select_one('textarea[name="q"], input[name="q"]')
             query = str(box.get("value") or box.get_text()) if box else ""

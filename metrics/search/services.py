@@ -113,9 +113,8 @@ class SerpApi(_Service):
         if "error" in answer and "any results" not in answer["error"]:
             raise QueryFailed(f"SerpApi: {self.hidden(answer['error'])}")
         following = answer.get("serpapi_pagination", {}).get("next")
-        return answer.get("organic_results", []), int(
-            parse_qs(urlsplit(following).query)["start"][0]
-        ) if following else None
+        start = int(parse_qs(urlsplit(following).query)["start"][0]) if following else None
+        return answer.get("organic_results", []), start
 
 
 class Brave(_Service):
@@ -133,6 +132,5 @@ class Brave(_Service):
         answer = self.get(
             "/res/v1/web/search", parameters, {"X-Subscription-Token": self.key, "Accept": "application/json"}
         )
-        return (answer.get("web") or {}).get("results", []), position + 1 if answer["query"].get(
-            "more_results_available"
-        ) else None
+        more = answer["query"].get("more_results_available")
+        return (answer.get("web") or {}).get("results", []), position + 1 if more else None

@@ -9,6 +9,7 @@ from topicbench import InputError
 from topicbench.corpus.example import example_documents
 from topicbench.corpus.normalise import Encoder, Normaliser
 from topicbench.corpus.pipeline import Cleaner, TextSettings, clean
+from topicbench.corpus.values import largest
 
 DUTCH = """Het eten was heerlijk en de bediening erg vriendelijk. Wij komen hier zeker nog eens terug met onze vrienden.
 Lange wachttijd voor een koude soep, jammer genoeg. De wijnkaart is uitgebreid maar veel te duur voor deze kwaliteit.
@@ -117,3 +118,15 @@ def test_the_example_is_seeded_and_awkward():
     sizes = labels.explode().value_counts()
     assert sizes["usability"] > 8 * sizes["support"] and sizes["recommend"] > 100 and sizes.get("finance", 0) < 10
     assert 0.25 < np.mean(labels.str.len() > 1) < 0.5
+
+
+@given(st.text('.,;:!?()"'), st.sampled_from(["Word", "www", "a1", "http"]), st.text('.,;:!?()"'))
+def test_the_shortcut_for_plain_words_changes_nothing(before, word, after):
+    chunk = before + word + after
+    assert Normaliser().words(chunk) == Normaliser().words("\u00ad" + chunk)  # a soft hyphen takes the long way
+
+
+@given(st.lists(st.integers(-2, 3), max_size=12), st.integers(0, 14))
+def test_largest_agrees_with_sorting(values, most):
+    ranked = sorted((at for at, value in enumerate(values) if value > 0), key=lambda at: -values[at])
+    assert largest(np.array(values, float), most, 0).tolist() == ranked[:most]

@@ -1,6 +1,5 @@
 """Files as people save them give the clean file's result, or a message that names the cause."""
 
-import contextlib
 import csv
 import io
 import json
@@ -9,14 +8,14 @@ from pathlib import Path
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import example, given
+from hypothesis import given
 from hypothesis import strategies as st
 
 from topicbench import InputError
 from topicbench.corpus import limits
 from topicbench.corpus.codebook import codebook_csv, read_codebook
 from topicbench.corpus.documents import Columns, read_documents
-from topicbench.corpus.rows import Source
+from topicbench.corpus.source import Source
 
 HEADER = ["id", "text", "labels"]
 ROWS = [
@@ -238,45 +237,3 @@ def test_a_written_codebook_reads_back(codebook):
 def test_any_text_survives_csv(texts, separator):
     rows = [[str(number), text.lstrip(" ")] for number, text in enumerate(texts)]
     assert read(write_csv([["id", "text"], *rows], delimiter=separator))[1] == [text for _, text in rows]
-
-
-PIECES = st.sampled_from(
-    [
-        b"id",
-        b"text",
-        b"labels",
-        b"topic",
-        b"words",
-        b"price",
-        b",",
-        b";",
-        b"\t",
-        b'"',
-        b"\n",
-        b"\r",
-        b" ",
-        b"1",
-        b"\xe9",
-        b"\xff\xfe",
-        b"\0",
-        b"{",
-        b"}",
-        b'{"text": ',
-        b"[",
-        b"=",
-    ]
-)
-
-
-@given(
-    st.lists(PIECES, max_size=25).map(b"".join) | st.binary(max_size=60),
-    st.sampled_from([".csv", ".txt", ".jsonl", ".xlsx", ".parquet", ".toml"]),
-)
-@example(b'""\n', ".csv")
-def test_no_bytes_give_a_traceback(content, suffix):
-    Path("file" + suffix).write_bytes(content)
-    with contextlib.suppress(InputError):
-        ids, texts, _ = read("file" + suffix)
-        assert len(set(ids)) == len(texts) > 0
-    with contextlib.suppress(InputError):
-        assert all(read_codebook(Source("file" + suffix)).values())

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import topicbench
-from support import CODEBOOK, THEMES, cli, feedback
+from support import CODEBOOK, THEMES, cli, dataset_folder, feedback
 from topicbench import InputError, tagging
 
 read_excel = partial(pd.read_excel, engine="openpyxl")
@@ -110,6 +110,14 @@ def test_suggest_finds_the_missing_theme_and_writes_a_codebook(form):
     assert price == set(THEMES["price"].split()) and theme == set(THEMES["login"].split())
     assert "No seed reaches 0.0%" in cli("seeds", "check", "feedback.csv", "--seeds", "suggested-seeds.csv").stdout
     assert "exists" in cli("seeds", "suggest", "feedback.csv", status=2).stderr
+
+
+def test_suggest_leaves_the_codebook_of_a_folder_alone(tmp_path):
+    seeds = dataset_folder(tmp_path / "data") / "seeds.csv"
+    before = seeds.read_bytes()
+    with pytest.raises(topicbench.InputError, match="not one of the inputs"):
+        topicbench.suggest_seeds("data", out="data/seeds.csv")
+    assert seeds.read_bytes() == before
 
 
 def test_a_first_draft_without_a_codebook():

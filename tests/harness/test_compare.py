@@ -14,7 +14,8 @@ from support import CODEBOOK, DATA, cli, dataset_folder, feedback, needs_data, w
 from topicbench import InputError
 from topicbench.adapters.base import Tags
 from topicbench.analysis.tagger import thesis_rule
-from topicbench.studies.loading import DEFAULT_MODELS, load_study
+from topicbench.studies.loading import load_study
+from topicbench.studies.variants import DEFAULT_MODELS
 
 
 def test_the_example(tmp_path):

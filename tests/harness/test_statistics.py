@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from topicbench.adapters.base import Tags
-from topicbench.analysis.diagnostics import geweke, late_gain, stability
+from topicbench.analysis.diagnostics import geweke, stability, worst_gain
 from topicbench.analysis.label_scores import LabelScorer
 from topicbench.analysis.sizes import corrected_sizes, wilson
 from topicbench.analysis.statistics import estimate, holm, reliably_below
@@ -72,7 +72,7 @@ def test_convergence_checks_and_stability():
     settled = [list(zip(sweeps, rng.normal(-1000, 1, 200), strict=True)) for _ in range(100)]
     rising = list(zip(sweeps, rng.normal(-1000, 1, 200) + sweeps, strict=True))
     assert np.mean([abs(geweke(trace)) < 2 for trace in settled]) > 0.85 and geweke(rising) < -2
-    assert abs(late_gain(settled[0])) < 0.001 < late_gain(rising)
+    assert abs(worst_gain(settled[:1])) < 0.001 < worst_gain([settled[0], rising, []])
     assert stability([[["a", "b"], ["c"]], [["c"], ["a", "x"]]]) == pytest.approx((1 + 1 / 3) / 2)
 
 
