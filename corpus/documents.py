@@ -98,7 +98,7 @@ def read_documents(
     if label_file is not None:
         if id_at is None:
             raise InputError(f"{table.place} has no id column to join the labels by. Name one with --id-column.")
-        return Documents(ids, texts, read_labels(replace(source, origin=label_file, sheet=None), ids, topics, columns))
+        return Documents(ids, texts, read_labels(replace(source, origin=label_file, beside=True), ids, topics, columns))
     return Documents(ids, texts, reader.labels(cells_of_labels) if reader else None)
 
 

@@ -69,13 +69,17 @@ class LabelReader:
         return True
 
     def _find_likely(self, table: Table, taken: set[int | None]) -> None:
-        """A column called `category` or the like counts only if its values are topics of the codebook."""
-        likely = []
-        for i in table.like(LIKELY_NAMES):
+        """A column called `category` or the like counts only if its values are topics of the codebook.
+
+        Under any other name, they might be another tool's tags, so the column is only pointed out.
+        """
+        named, likely = table.like(LIKELY_NAMES), []
+        for i in sorted(set(range(len(table.names))) - taken):
             found = [name for value in table.values(i) for name in self._split(value)]
-            if i not in taken and sum(name in self.topics for name in found) * 2 > len(found):
+            holds_topics = sum(name in self.topics for name in found) * 2 > len(found)
+            if i in named and holds_topics:
                 likely.append(i)
-            elif i not in taken:
+            elif i in named or holds_topics:
                 notice(f"{self.place}: if the column {table.names[i]!r} holds labels, give --label-column.")
         self.column = table.one_of(likely, "labels", "--label-column")
         if self.column is not None:
@@ -98,7 +102,7 @@ class LabelReader:
             for piece in pieces:
                 bare = key(piece) if key(piece) in known else key(piece.strip("[]'\" "))
                 if bare:
-                    names.append(known.get(bare, bare))
+                    names.append(known.get(bare, NONE if bare == "none" else bare))
         return names
 
     def labels(self, cells: Sequence[str]) -> Labels | None:

@@ -32,7 +32,7 @@ def read_rows(source: Source, is_header: Callable[[list[str]], bool]) -> Iterato
         raise InputError(f"{path}: there is no such file.")
     suffix = path.suffix.lower()
     if suffix in WORKBOOKS:
-        yield from _sheet_rows(path, source.sheet, is_header)
+        yield from _sheet_rows(source, is_header)
     elif suffix == ".parquet":
         yield from _parquet_rows(path)
     elif suffix in _JSON_LINES:
@@ -86,9 +86,10 @@ def _fit(lines: list[str], separator: str, is_header: Callable[[list[str]], bool
     return _header_width(lines, separator, is_header), max(widths.values(), default=0), separator == ","
 
 
-def _sheet_rows(path: Path, wanted: str | None, is_header: Callable[[list[str]], bool]) -> Iterator[Row]:
+def _sheet_rows(source: Source, is_header: Callable[[list[str]], bool]) -> Iterator[Row]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+    path, wanted = Path(source.origin), None if source.beside else source.sheet
     try:
         book = CalamineWorkbook.from_path(path)
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
@@ -108,10 +109,11 @@ def _sheet_rows(path: Path, wanted: str | None, is_header: Callable[[list[str]],
     ]
     choices = headed or list(sheets)
     if len(choices) > 1:
-        raise InputError(f"{path}: the sheets {listed(choices)} could each be meant. Name one with --sheet.")
+        mend = "Save the right one as a file of its own." if source.beside else "Name one with --sheet."
+        raise InputError(f"{path}: the sheets {listed(choices)} could each be meant. {mend}")
     for name in choices:
         if len(sheets) > 1:
-            notice(f"{path}: read the sheet {name!r}. For another, give --sheet.")
+            notice(f"{path}: read the sheet {name!r}." + " For another, give --sheet." * (not source.beside))
         yield from enumerate(sheets[name].iter_rows(), 1)
 
 

@@ -32,6 +32,8 @@ class Source:
     language: str | None = None
     name: str = "the DataFrame"
     """What messages call a source that is no file."""
+    beside: bool = False
+    """It goes with a file of documents, of which `--sheet` speaks, and was perhaps saved by another program."""
 
     @property
     def path(self) -> Path | None:
@@ -48,8 +50,11 @@ class Source:
 
 
 def choose_encoding(source: Source) -> str:
-    """UTF-8, UTF-16 or the Windows code page of the language, whichever first fits."""
-    if source.encoding:
+    """UTF-8, UTF-16 or the Windows code page of the language, whichever first fits.
+
+    A named encoding overrules that. In a file `beside` the documents, it stands in only for the code page.
+    """
+    if source.encoding and not source.beside:
         return source.encoding
     from charset_normalizer import from_path
 
@@ -57,6 +62,8 @@ def choose_encoding(source: Source) -> str:
     likely = ["utf_8", "utf_16", windows]
     matches = from_path(source.origin, cp_isolation=likely, threshold=100.0, preemptive_behaviour=False)
     fitting = [name for name in likely if any(name in match.could_be_from_charset for match in matches)]
+    if source.encoding and fitting[:1] in ([], [windows]):
+        return source.encoding
     if not fitting:
         raise InputError(f"{source.place} is not text in UTF-8, UTF-16 or {windows}. Name its --encoding.")
     if fitting[0] != "utf_8":

@@ -68,6 +68,8 @@ def _read_topics(topics: Any) -> dict[str, list[str]]:
         table = open_table(Source(topics), lambda keys: "topic" in keys)
         if table.like(["rank"]) and table.like(["word"]):  # as in topics.csv
             return _ranked_words(table)
+        if table.like(["id"]) and table.like(["topics"]):
+            raise InputError(f"{table.place} holds assignments, not topics. Name the labels to score by with --labels.")
     return read_codebook(Source(topics))
 
 

@@ -23,7 +23,7 @@ from topicbench.run.evaluation import repeat_orders, sweep_orders
 from topicbench.run.executors import Executor, Local
 from topicbench.run.folder import MANIFEST, Folder
 from topicbench.run.manifest import finish, identity, is_finished, resolved_study
-from topicbench.run.planning import planned, reference_of, topic_scorer
+from topicbench.run.planning import planned, reference_of, settle_reference, topic_scorer
 from topicbench.run.results import evaluate
 from topicbench.run.store import Store
 from topicbench.run.tuning import Entry, tune
@@ -80,7 +80,7 @@ def run_study(study: Study, out: Path, store_folder: Path | None = None, *, with
         store = Store(store_folder or out / ".fits", stack.enter_context(closing(executor)), study)
         store.provide(variant.model for variant in study.models)
         for spec in study.datasets:
-            spec.reference = spec.reference or (index.facts["name"] if (index := references[spec.name]) else "none")
+            settle_reference(spec, references[spec.name])
         facts = identity(study, references, store.versions)
         if is_finished(folder, facts, with_report=with_report):
             result = Result(out)

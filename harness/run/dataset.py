@@ -38,12 +38,11 @@ def read_inputs(spec: DatasetSpec) -> tuple[Documents, Codebook]:
     seeds = spec.seeds
     if seeds is None and spec.builtin:
         seeds = example_codebook() if spec.builtin == "example" else public_codebook(spec.builtin)
-    # --encoding and --sheet speak of the documents; a codebook is often saved by another program.
-    codebook = {} if seeds is None else read_codebook(Source(seeds, language=spec.language))
     origin = spec.documents
     if spec.builtin:
         origin = example_documents() if spec.builtin == "example" else public_documents(spec.builtin)
     source = Source(origin, spec.encoding, spec.sheet, spec.language, spec.name)
+    codebook = {} if seeds is None else read_codebook(replace(source, origin=seeds, beside=True))
     columns = Columns(spec.text_column, spec.label_column, spec.id_column)
     return read_documents(source, list(codebook), columns, spec.labels), codebook
 

@@ -17,14 +17,19 @@ def reference_of(spec: DatasetSpec, study: Study) -> Index | None:
     index = find_reference(spec.reference, normaliser)
     if index:
         index.require(normaliser)
-    elif spec.reference is None:
+    check_search(study.search, index)
+    return index
+
+
+def settle_reference(spec: DatasetSpec, index: Index | None) -> None:
+    """Write the default reference into the dataset's keys, so that its study repeats after another is installed."""
+    if spec.reference is None and index is None:
         form = "" if spec.normalise == "lemma" else f" --normalise {spec.normalise}"
         notice(
             "No reference corpus is installed, so coherence is counted on the documents themselves (npmi_corpus). "
-            f"For Wikipedia's: topicbench reference get wikipedia-{normaliser.language}{form}"
+            f"For Wikipedia's: topicbench reference get wikipedia-{spec.language or 'en'}{form}"
         )
-    check_search(study.search, index)
-    return index
+    spec.reference = spec.reference or (index.facts["name"] if index else "none")
 
 
 def check_search(search: str | None, reference: Index | None) -> None:

@@ -1,5 +1,6 @@
 """The study file's keys, and their validation."""
 
+import re
 from collections.abc import Iterable
 from math import prod
 from typing import Annotated, Any, Literal, Self
@@ -16,6 +17,7 @@ from topicbench.corpus.storage import FORMAT
 OBJECTIVES = ("objective", "heldout", "npmi", *LABEL_METRICS, "none")
 _PLAINER = {
     "extra_forbidden": "there is no such key",
+    "string_pattern_mismatch": "this cannot name a file; use letters, digits, - and _",
     "model_type": "give a table, such as { key = value }",
     "dict_type": "give a table, such as { key = value }",
     "list_type": "give a list, or one [[table]] for each item",
@@ -50,7 +52,7 @@ class Section(BaseModel):
 class Text(Section):
     """How documents are read and cleaned. A dataset's own keys go before the study's."""
 
-    language: str | None = Field(default=None, pattern=r"^[a-z]{2,3}$")
+    language: str | None = None
     normalise: Literal["lemma", "stem", "none"] = "lemma"
     stop_words: list[str] = []
     min_count: Count = 2
@@ -61,10 +63,15 @@ class Text(Section):
     encoding: str | None = None
     sheet: str | None = None
 
-    @field_validator("language", mode="before")
+    @field_validator("language")
     @classmethod
-    def _code(cls, language: Any) -> Any:
-        return language.lower().replace("_", "-").partition("-")[0] if isinstance(language, str) else language
+    def _code(cls, language: str | None) -> str | None:
+        """`en-GB` is `en`."""
+        if language is None:
+            return None
+        if not (found := re.fullmatch(r"([a-z]{2,3})([-_].*)?", language.lower())):
+            raise ValueError(f"{language!r} is no language code. Give one such as en, de or nl")
+        return found[1]
 
 
 class DatasetSpec(Text):

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from topicbench import InputError
+from topicbench import InputError, check_seeds
 from topicbench.corpus import limits
 from topicbench.corpus.codebook import codebook_csv, read_codebook
 from topicbench.corpus.documents import Columns, read_documents
@@ -237,3 +237,21 @@ def test_a_written_codebook_reads_back(codebook):
 def test_any_text_survives_csv(texts, separator):
     rows = [[str(number), text.lstrip(" ")] for number, text in enumerate(texts)]
     assert read(write_csv([["id", "text"], *rows], delimiter=separator))[1] == [text for _, text in rows]
+
+
+def test_none_without_brackets_is_no_label_unless_it_is_a_topic():
+    file = write_csv([["text", "labels"], ["a", "None"], ["b", "price"]])
+    assert read(file)[2] == {0: set(), 1: {"price"}}
+    assert read_documents(Source(file), ["none", "price"]).labels.names == ("none", "price")
+
+
+def test_topics_under_an_unknown_header_are_pointed_out(caplog):
+    assert read(write_csv([["text", "Coded as", "Town"], ["a", "Ads; price", "Ulm"], ["b", "", "Bonn"]]))[2] == {}
+    assert "'Coded as' holds labels" in caplog.text and "Town" not in caplog.text
+
+
+@pytest.mark.parametrize("saved", ["mac_roman", "utf-8", "utf-16"])
+def test_the_named_encoding_reaches_a_codebook_that_is_not_unicode(saved):
+    write_csv([["text"], ["café"]], "documents.csv", "mac_roman")
+    write_csv([["topic", "words"], ["drink", "café"]], "book.csv", saved)
+    assert check_seeds("documents.csv", "book.csv", encoding="mac_roman").seeds.documents.tolist() == [1]
