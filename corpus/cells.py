@@ -1,14 +1,15 @@
 """Cells as text, and text as a key to compare or to sort by."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from datetime import datetime, time
 from typing import Any
 
 
 def key(name: object) -> str:
-    """A header or label with case, spaces and joining marks made irrelevant."""
-    return re.sub(r"[\s_\-\ufeff]+", " ", as_text(name)).strip().casefold()
+    """A header or label with case, Unicode form, spaces and joining marks made irrelevant."""
+    return re.sub(r"[\s_\-\ufeff]+", " ", unicodedata.normalize("NFKC", as_text(name))).strip().casefold()
 
 
 def as_text(cell: Any) -> str:

@@ -100,7 +100,7 @@ class LabelReader:
         for part in re.split(r"[|\r\n]", cell):
             pieces = [part] if key(part) in known else re.split(r"[;,]", part)
             for piece in pieces:
-                bare = key(piece) if key(piece) in known else key(piece.strip("[]'\" "))
+                bare = key(piece) if key(piece) in known else key(piece.strip("[]'\" ").rstrip("."))
                 if bare:
                     names.append(known.get(bare, NONE if bare == "none" else bare))
         return names

@@ -255,3 +255,8 @@ def test_the_named_encoding_reaches_a_codebook_that_is_not_unicode(saved):
     write_csv([["text"], ["café"]], "documents.csv", "mac_roman")
     write_csv([["topic", "words"], ["drink", "café"]], "book.csv", saved)
     assert check_seeds("documents.csv", "book.csv", encoding="mac_roman").seeds.documents.tolist() == [1]
+
+
+@pytest.mark.parametrize("typed", ["cafe\u0301", "ｃａｆé", "Café."])
+def test_a_label_matches_however_it_was_typed(typed):
+    assert read_documents(Source(write_csv([["text", "labels"], ["a", typed]])), ["café"]).labels.names == ("café",)
