@@ -1,34 +1,42 @@
 """Checks of quality on the suite that are too slow for the tests."""
 
+from functools import partial
+
 import numpy as np
 
 import topicbench
 from benchmarks.common import SUITE, header, load, row
+from topicbench.adapters.registry import adapter_for
 from topicbench.analysis.sizes import corrected_sizes, wilson
+from topicbench.analysis.statistics import estimate
 from topicbench.corpus.codebook import read_codebook
 from topicbench.corpus.documents import read_documents
 from topicbench.corpus.pipeline import clean
 from topicbench.corpus.source import Source
 from topicbench.studies.variants import DEFAULT_MODELS
 
+_REPEATS = 8
+
+
+def _macro_f1(result: topicbench.Result) -> np.ndarray:
+    return result.scores.query("metric == 'macro_f1'").value.to_numpy()
+
 
 def _sweeps() -> None:
-    header("Model", "Macro-F1, default sweeps", "Five times as many", "Change")
+    """Both sides have the same seeds, so the change's interval is a paired one."""
+    header("Model", "Macro-F1, default sweeps", "Five times as many", "Change, with its 95% interval")
     for model in DEFAULT_MODELS:
-        if model not in ("keyword", "corex"):
-            usual = topicbench.compare(sorted(SUITE.iterdir()), models=model, repeats=2).findings
-            longer = [
-                topicbench.compare(
-                    SUITE / dataset.name,
-                    models=model,
-                    repeats=2,
-                    iterations=5 * int(dataset.models[model].trace[-1][0]),
-                )
-                for dataset in usual.datasets
-            ]
-            before = usual.overall[model]["macro_f1"].mean
-            after = float(np.mean([result.findings.overall[model]["macro_f1"].mean for result in longer]))
-            row(model, before, after, f"{after - before:+.3f}")
+        if "iterations" not in adapter_for(model).settings:
+            continue
+        usual, longer = [], []
+        for folder in sorted(SUITE.iterdir()):
+            compare = partial(topicbench.compare, folder, models=model, repeats=_REPEATS)
+            usual.append(_macro_f1(result := compare()))
+            sweeps = int(result.findings.datasets[0].models[model].trace[-1][0])
+            longer.append(_macro_f1(compare(iterations=5 * sweeps)))
+        change = estimate([changes[:, None] for changes in np.subtract(longer, usual)])
+        low, high = change.interval() or (np.nan, np.nan)
+        row(model, float(np.mean(usual)), float(np.mean(longer)), f"{change.mean:+.3f} ±{(high - low) / 2:.3f}")
 
 
 def _sizes() -> None:

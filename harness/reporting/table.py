@@ -115,7 +115,11 @@ class Table:
                 if parts[-1] and sum(map(width, parts[-1] + block)) > room:
                     parts.append([])
                 parts[-1] += block
-        return [self.only(keys + part) for part in parts]
+        first, *others = (self.only(keys + part) for part in parts)
+        return [first, *(replace(part, rows=part._filled_rows() or part.rows) for part in others)]
+
+    def _filled_rows(self) -> list[Sequence[Cell]]:
+        return [row for row in self.rows if any(cell.pieces or cell.value is not None for cell in row[self.n_keys :])]
 
     def only(self, columns: Sequence[int]) -> "Table":
         return replace(
@@ -204,6 +208,7 @@ class Table:
                     value, interval = column.number(cell)
                     mark = "*" if cell.best else TIE if cell.tied else " "
                     figure = f"{value}{mark}{interval:>{tail}}".replace(" ", "\u00a0")
-                    cells.append(Text(figure if column.kind == "number" else cell.text, "bold" * cell.best))
+                    prose = ((printable(piece), "bold" * (i % 2)) for i, piece in enumerate(cell.pieces))
+                    cells.append(Text(figure, "bold" * cell.best) if column.kind == "number" else Text.assemble(*prose))
                 shown.add_row(*cells)
         return shown
