@@ -115,6 +115,8 @@ def seed_term(entry: str, normaliser: Normaliser) -> str:
 
 
 def why_missing(term: str) -> str:
+    if " " in term:
+        return "it does not occur in the documents as a phrase (separate words need commas between them)"
     return "it does not occur in the documents" if term else "it has no letters or digits"
 
 

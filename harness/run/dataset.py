@@ -94,7 +94,8 @@ class Dataset:
         enforce("distinct words × topics", len(corpus.vocabulary) * n_topics, name, "Raise text.min_count.")
         if codebook and not any(seeds.words):
             raise InputError(
-                f"{name}: no seed word occurs in the documents. Check the codebook, the text column and --language."
+                f"{name}: no seed word occurs in the documents. The first is {next(iter(codebook.values()))[0]!r}. "
+                "Check the codebook, the text column and --language."
             )
         report_seeds(corpus, seeds, settings.normaliser, name)
         if aside := len(documents.ids) - len(corpus.usable):
