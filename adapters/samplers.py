@@ -71,14 +71,15 @@ class DFLDA(LDA):
     about = "Dirichlet Forest LDA"
     settings = {
         **SAMPLER_SETTINGS,
-        "eta": Setting(1000.0, "strength of the links (η); 1 is plain LDA", 1),
+        **priors(beta=0.1, asymmetric=True),
+        "eta": Setting(10_000.0, "strength of the links (η); 1 is plain LDA", 1),
         "start": Setting(
             "seeds", "where seed tokens start: in their set's topic, or anywhere", choices=("seeds", "random")
         ),
         "must_links": Setting("", "further groups of words that belong together, as 'a b; c d'"),
         "cannot_links": Setting("", "further groups of words that do not, written alike"),
     }
-    grid = {"alpha": PRIOR_GRID["alpha"], "eta": (100.0, 2000.0, 7000.0)}
+    grid = {"alpha": PRIOR_GRID["alpha"], "eta": (1e3, 1e4, 1e5)}
     citations = ("blei2003", "andrzejewski2009")
     objective = "log p(w, z, q)"
     seeded = True

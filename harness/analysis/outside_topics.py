@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from topicbench.analysis.topic_scores import TopicScorer, default_search
+from topicbench.analysis.topic_scores import TopicScorer, check_search, default_search
 from topicbench.corpus.cells import as_text
 from topicbench.corpus.codebook import read_codebook
 from topicbench.corpus.messages import InputError, unknown
@@ -15,7 +15,6 @@ from topicbench.corpus.source import Source, open_text
 from topicbench.corpus.table import Table, open_table
 from topicbench.metrics.topic_coherence import WINDOWS
 from topicbench.reference_corpus.installed import find_reference
-from topicbench.run.planning import check_search
 
 
 def score_topics(

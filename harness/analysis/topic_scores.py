@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from topicbench.analysis.catalogue import TOP_5
+from topicbench.corpus.messages import InputError
 from topicbench.corpus.normalise import Normaliser
 from topicbench.corpus.values import Corpus
 from topicbench.metrics.gtm import titles_match
@@ -23,6 +24,15 @@ LOCAL_FROM = 5_000
 
 def default_search(reference: Index | None) -> str:
     return "local" if reference and reference.facts["titled"] >= LOCAL_FROM else "none"
+
+
+def check_search(search: str | None, reference: Index | None) -> None:
+    if search == "local" and not (reference and reference.facts["titled"]):
+        raise InputError("--search local needs a --reference whose articles have titles.")
+    if search not in (None, "local", "none"):
+        from topicbench.metrics.search.fetcher import fetcher_for
+
+        fetcher_for(str(search))
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from topicbench.analysis.topic_scores import TopicScorer, default_search
+from topicbench.analysis.topic_scores import TopicScorer, check_search, default_search
 from topicbench.corpus.messages import InputError, listed, notice
 from topicbench.reference_corpus.index import Index
 from topicbench.reference_corpus.installed import find_reference
@@ -30,15 +30,6 @@ def settle_reference(spec: DatasetSpec, index: Index | None) -> None:
             f"For Wikipedia's: topicbench reference get wikipedia-{spec.language or 'en'}{form}"
         )
     spec.reference = spec.reference or (index.facts["name"] if index else "none")
-
-
-def check_search(search: str | None, reference: Index | None) -> None:
-    if search == "local" and not (reference and reference.facts["titled"]):
-        raise InputError("--search local needs a --reference whose articles have titles.")
-    if search not in (None, "local", "none"):
-        from topicbench.metrics.search.fetcher import fetcher_for
-
-        fetcher_for(str(search))
 
 
 def topic_scorer(dataset: Dataset, study: Study, reference: Index | None, snapshots: Path | None) -> TopicScorer:
