@@ -71,7 +71,7 @@ class PythonEnvironment(Environment):
         self.install("--refresh" if self.fingerprint else "--quiet", "--", "numpy", "scipy", *requirements)
 
     def install(self, *arguments: str | Path) -> None:
-        uv("pip", "install", "--python", self.runtime().python, *arguments)
+        uv("pip", "install", "--compile-bytecode", "--python", self.runtime().python, *arguments)
 
 
 @dataclass
