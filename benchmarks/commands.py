@@ -1,5 +1,7 @@
 """Each command on a small and a large corpus, and its Python equivalent in a process that is already warm."""
 
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import chdir
@@ -12,6 +14,15 @@ from benchmarks.common import SUITE, command, header, row, seconds
 
 def _both(title: str, arguments: list[object], call: Callable[[], object] | None = None) -> None:
     row(title, *command(*arguments), seconds(call) if call else "")
+
+
+def _jobs() -> None:
+    """Without the memory gauge, whose polling would take time from two jobs but not from one."""
+    study = ["compare", str(SUITE / "restaurants"), "--models", "lda", "--repeats", "20", "--iterations", "1500"]
+    for jobs in "12":
+        line = [sys.executable, "-m", "topicbench", *study, "--jobs", jobs, "--out", f"jobs{jobs}"]
+        taken = seconds(partial(subprocess.run, line, capture_output=True, check=True))
+        row(f"20 fits of lda, --jobs {jobs}", taken, "", "")
 
 
 def main() -> None:
@@ -45,6 +56,4 @@ def main() -> None:
                 partial(topicbench.score_assignments, tags, documents),
             )
         _both("regress check", ["regress", "check", Path(__file__).parents[1] / "results" / "baseline.json"])
-        similar = ["compare", SUITE / "restaurants", "--models", "lda", "--repeats", 20, "--iterations", 1500]
-        for jobs in (1, 2):
-            _both(f"20 fits of lda, --jobs {jobs}", [*similar, "--jobs", jobs, "--out", f"jobs{jobs}"])
+        _jobs()
