@@ -102,7 +102,7 @@ class LabelReader:
             for piece in pieces:
                 bare = key(piece) if key(piece) in known else key(piece.strip("[]'\" ").rstrip("."))
                 if bare:
-                    names.append(known.get(bare, NONE if bare == "none" else bare))
+                    names.append(known.get(bare, bare))
         return names
 
     def labels(self, cells: Sequence[str]) -> Labels | None:
@@ -110,6 +110,9 @@ class LabelReader:
         kinds: dict[str, int] = {}
         kind_of = np.fromiter((kinds.setdefault(cell, len(kinds)) for cell in cells), np.int64, len(cells))
         parsed = [self._split(cell) for cell in kinds]
+        if "none" not in self._known and any("none" in names for names in parsed):
+            notice(f"{self.place}: the label 'none' was read as {NONE}. If a row was not read, leave its cell empty.")
+            parsed = [[NONE if name == "none" else name for name in names] for names in parsed]
         used = {name for names in parsed for name in names} - {NONE}
         enforce("distinct labels", len(used), self.place, "Is --label-column right?")
         rows = np.flatnonzero(np.array([bool(names) for names in parsed], bool)[kind_of])

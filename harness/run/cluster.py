@@ -46,9 +46,8 @@ class Cluster:
         futures = {}
         for position, order in enumerate(orders):
             data = self._send(order.data)
-            futures[self._client.submit(_fit_there, data, order.request, seconds, pure=False, priority=-position)] = (
-                order
-            )
+            future = self._client.submit(_fit_there, data, order.request, seconds, pure=False, priority=-position)
+            futures[future] = order
         for future in as_completed(list(futures), loop=self._client.loop):
             order = futures.pop(future)
             advance(1)

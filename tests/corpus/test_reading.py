@@ -239,9 +239,9 @@ def test_any_text_survives_csv(texts, separator):
     assert read(write_csv([["id", "text"], *rows], delimiter=separator))[1] == [text for _, text in rows]
 
 
-def test_none_without_brackets_is_no_label_unless_it_is_a_topic():
+def test_none_without_brackets_is_no_label_unless_it_is_a_topic(caplog):
     file = write_csv([["text", "labels"], ["a", "None"], ["b", "price"]])
-    assert read(file)[2] == {0: set(), 1: {"price"}}
+    assert read(file)[2] == {0: set(), 1: {"price"}} and "read as (none)" in caplog.text
     assert read_documents(Source(file), ["none", "price"]).labels.names == ("none", "price")
 
 
