@@ -94,7 +94,7 @@ def test_ctrl_c_is_felt_between_sweeps(request):
     before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     with pytest.raises(KeyboardInterrupt):
-        sample(chain_for("lda", planted()[0]), 1000, progress=lambda share: _thread.interrupt_main())
+        sample(chain_for("lda", planted()[0]), 10**7, progress=lambda share: _thread.interrupt_main())
 
 
 def test_every_processor_samples_the_same_chain(tmp_path):
